@@ -1,0 +1,9 @@
+import { ensureProgram, SERVERS } from './programs.js';
+
+const missing = Object.keys(SERVERS).filter((name) => !ensureProgram(name));
+if (missing.length > 0) {
+  console.error(
+    `Not on PATH, and micromamba could not install them: ${missing.join(', ')}. The suites that need them are skipped.`,
+  );
+  if (process.env.CI) process.exit(1);
+}
