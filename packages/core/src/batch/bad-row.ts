@@ -1,0 +1,49 @@
+import { DataError, type Place } from '../errors.ts';
+
+/** Where a batch's rows came from, and what its positions count. */
+export interface Origin {
+  /** Set where a source has several, as a glob does. */
+  readonly dataset?: string;
+  readonly unit: 'line' | 'row';
+}
+
+/** A row that could not be read or written. */
+export interface BadRow {
+  readonly position: number;
+  readonly reason: string;
+  /** The option that would make it good, if there is one. */
+  readonly hint?: string;
+  readonly field?: string;
+  readonly value?: string;
+  /** The row as the source had it: its text, or its cells as a JSON object. */
+  readonly content: string;
+}
+
+/** A cell that makes its row bad. `row` is an index into the batch. */
+export interface BadCell extends Omit<BadRow, 'position' | 'content'> {
+  readonly row: number;
+  readonly field: string;
+}
+
+export function placeOf(origin: Origin, position: number): Place {
+  return { dataset: origin.dataset, [origin.unit]: position };
+}
+
+export function badRowError(
+  origin: Origin,
+  { position, reason, hint, field, value }: BadRow,
+  canReject = true,
+): DataError {
+  return new DataError(field === undefined ? 'BAD_ROW' : 'BAD_VALUE', reason, {
+    ...placeOf(origin, position),
+    field,
+    value,
+    hint:
+      [hint, canReject && 'To set bad rows aside and copy the rest, use --rejects FILE.'].filter(Boolean).join(' ') ||
+      undefined,
+  });
+}
+
+export function byPosition(a: BadRow, b: BadRow): number {
+  return a.position - b.position;
+}

@@ -1,0 +1,48 @@
+import type { Value } from '../values/value.ts';
+
+/** The cells of one field in one batch. Ask for `values()` unless you have a use for a `TextColumn`'s bytes. */
+export interface Column {
+  readonly length: number;
+  /** The cells as their source had them, while no step has changed them. */
+  readonly original?: Column;
+  get(row: number): Value;
+  values(): readonly Value[];
+  /** The given rows, in that order. Row -1 gives null. */
+  take(rows: ArrayLike<number>): Column;
+}
+
+export class ValueColumn implements Column {
+  readonly #values: readonly Value[];
+  readonly original: Column | undefined;
+
+  constructor(values: readonly Value[], original?: Column) {
+    this.#values = values;
+    this.original = original;
+  }
+
+  get length(): number {
+    return this.#values.length;
+  }
+
+  get(row: number): Value {
+    return this.#values[row];
+  }
+
+  values(): readonly Value[] {
+    return this.#values;
+  }
+
+  take(rows: ArrayLike<number>): ValueColumn {
+    const values = Array.from(rows, (row) => (row < 0 ? null : this.#values[row]));
+    return new ValueColumn(values, this.original?.take(rows));
+  }
+}
+
+export function nullColumn(length: number): Column {
+  return new ValueColumn(new Array<Value>(length).fill(null));
+}
+
+/** The numbers from `start` up to, but not including, `end`. */
+export function range(start: number, end: number): number[] {
+  return Array.from({ length: Math.max(0, end - start) }, (_, index) => start + index);
+}

@@ -1,0 +1,78 @@
+import type { BadCell } from '../batch/bad-row.ts';
+import type { Batch } from '../batch/batch.ts';
+import type { Field } from '../field.ts';
+import type { Location } from '../location.ts';
+import type { Notify } from '../notice.ts';
+import type { Since, WriteMode, WriteOptions } from '../options.ts';
+import type { ReadRequest, Table } from './table.ts';
+
+/** An adapter for a kind of store. It lists, reads and stages datasets; the core derives the rest. */
+export interface Driver {
+  readonly name: string;
+  /** `format` is what the user named, if anything. Of the drivers that accept, the last registered wins. */
+  accepts(location: Location, format?: string): boolean | Promise<boolean>;
+  /** Creates nothing: a store that doesn't exist yet comes into being with its first commit. */
+  connect(location: Location, format?: string): Promise<Connection>;
+}
+
+export interface Connection {
+  /** The same for every connection to one store, however its location was spelt. Never shown. */
+  readonly identity: string;
+  /** A store of named datasets. Otherwise it is one table, such as a CSV file, and `dataset` may be undefined. */
+  readonly holdsMany: boolean;
+  /** One transaction can hold several stages, and publishes them together. */
+  readonly sharesCommit?: boolean;
+  /** Tables that others refer to come first. */
+  datasetNames(): Promise<string[]>;
+  has(dataset: string | undefined): Promise<boolean>;
+  read(request: ReadRequest): Promise<Table>;
+  begin(): Transaction;
+  destroy(dataset: string | undefined): Promise<void>;
+  /** Makes every read see one state of the store, until the function that it gives is called. */
+  snapshot?(): Promise<() => Promise<void>>;
+  /** The greatest value of a field, at full precision; nothing if it has none. Needed for incremental copies. */
+  maximum?(dataset: string, field: string): Promise<Since | undefined>;
+  /** What staging and committing would run, without doing it. Types that the store can't hold go to `notify`. */
+  plan?(request: WriteRequest): Promise<string[]>;
+  close?(): Promise<void>;
+}
+
+export interface WriteRequest extends WriteOptions {
+  readonly dataset: string | undefined;
+  readonly mode: WriteMode;
+  /** The fields of the rows to come. A `key` that was given is marked as their primary key. */
+  readonly fields: readonly Field[];
+  readonly notify: Notify;
+  readonly signal?: AbortSignal;
+}
+
+/** Writes that become visible together or not at all. */
+export interface Transaction {
+  stage(request: WriteRequest): Promise<Stage>;
+  /** Does all that can fail, short of publishing. Called once, after the last write to any stage. */
+  prepare(): Promise<void>;
+  /** In `create` mode, must fail if the dataset has appeared meanwhile. */
+  commit(): Promise<void>;
+  /** Leaves no trace. May be called at any point before a commit succeeds, even while a write is under way. */
+  abort(): Promise<void>;
+}
+
+/** Where the rows of one dataset wait for the commit. */
+export interface Stage {
+  /**
+   * The fields that `write` expects: those of the request, or of the existing dataset. The core matches them by name,
+   * converts the values, fills those that the source lacks with null, and holds rows to `nullable`, `precision`,
+   * `scale` and `maxLength` (unless `inferred`).
+   */
+  readonly fields: readonly Field[];
+  /** Nobody is reading any more, as with a closed pipe. */
+  readonly isAbandoned?: boolean;
+  /** Cells that the store can't hold, for reasons that the fields don't express. Their rows become bad rows. */
+  check?(batch: Batch): BadCell[];
+  write(batch: Batch): Promise<void>;
+  /**
+   * With `deleteMissing`: keys of rows that the source still has, though they are not written this time. The batch
+   * holds those of `fields` that are marked `primaryKey`.
+   */
+  retain?(keys: Batch): Promise<void>;
+}

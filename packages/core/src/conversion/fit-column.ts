@@ -1,0 +1,137 @@
+import type { BadCell } from '../batch/bad-row.ts';
+import { type Column, ValueColumn } from '../batch/column.ts';
+import { packText } from '../batch/pack-text.ts';
+import { TextColumn } from '../batch/text-column.ts';
+import { quote } from '../errors.ts';
+import { type Field, type FieldType, isNumeric } from '../field.ts';
+import { SHAPE, scanNumber, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
+import { Decimal } from '../values/decimal.ts';
+import { textOf } from '../values/text.ts';
+import type { Value } from '../values/value.ts';
+import { limitCheckFor } from './check-limits.ts';
+import { type Misfit, type TextReader, textReaderFor } from './read-text.ts';
+
+/** Gives a column as a field's type. Cells that would lose something are added to `badCells`. */
+export type ColumnFitter = (column: Column, badCells: BadCell[]) => Column;
+
+/** Columns of values that have been checked, so that a target needn't repeat what the source did. */
+const checked = new WeakMap<Column, FieldType>();
+
+function isOfType(value: NonNullable<Value>, type: FieldType): boolean {
+  switch (type) {
+    case 'string':
+    case 'boolean':
+      return typeof value === type;
+    case 'integer':
+      return typeof value === 'bigint' ? !Number.isSafeInteger(Number(value)) : Number.isSafeInteger(value);
+    case 'decimal':
+      return typeof value === 'number' || value instanceof Decimal;
+    case 'float':
+      return typeof value === 'number';
+    case 'binary':
+      return value instanceof Uint8Array;
+    case 'json':
+      return true;
+    default: {
+      const shape = typeof value === 'string' ? scanTimeText(value) : -1;
+      return shape >= 0 && !(shape & TIME.spaced) && TIME_TYPES[shape & TIME.kindMask] === type;
+    }
+  }
+}
+
+function hasType(column: Column, type: FieldType): boolean {
+  if (column instanceof TextColumn) return column.type === type;
+  if (checked.get(column) === type) return true;
+  const fits = column.values().every((value) => value === null || isOfType(value, type));
+  if (fits) checked.set(column, type);
+  return fits;
+}
+
+/** Spares the numbers that are already plain the cost of a full reading. */
+function isPlainNumberAt(column: TextColumn, row: number, type: FieldType): boolean {
+  const at = column.first + row * column.step;
+  const shape = scanNumber(column.text.bytes, column.bounds[at], column.bounds[at + 1]);
+  if (shape < 0) return false;
+  const isShort = !(shape & SHAPE.exponent) && column.bounds[at + 1] - column.bounds[at] <= 15;
+  return type === 'decimal' || (type === 'float' ? isShort : (shape & ~SHAPE.negative) <= SHAPE.wholeMask);
+}
+
+function cellTexts(column: Column): readonly Value[] {
+  // Through its text, a number keeps its trailing zeros.
+  return column instanceof TextColumn && isNumeric(column.type) ? column.as('string').values() : column.values();
+}
+
+function toStrings(column: Column, markers: ReadonlySet<string>): Column {
+  const source = column.original instanceof TextColumn && column.original.holdsStrings ? column.original : column;
+  if (source instanceof TextColumn && source.holdsStrings && markers.size === 0) return source.as('string');
+  const isNumbers = source instanceof TextColumn && isNumeric(source.type);
+  const strings = cellTexts(source).map((value) =>
+    value === null || (isNumbers && value === '') ? null : textOf(value),
+  );
+  return new ValueColumn(strings.map((text) => (text !== null && markers.has(text) ? null : text)));
+}
+
+/** Makes the function that converts any column to a field's type. */
+export function converterFor(field: Field): ColumnFitter {
+  const { name, type, spelling = {} } = field;
+  const markers = new Set(field.missingValues);
+  const readSpelt = textReaderFor(field, spelling);
+  const readTyped = textReaderFor(field, { decimalMark: '.', utc: spelling.utc });
+
+  const convert: ColumnFitter = (column, badCells) => {
+    const isText = column instanceof TextColumn;
+    const isNumbers = isText && isNumeric(column.type);
+    const takesShortCut = isText && isNumeric(type) && (isNumbers || spelling.decimalMark === '.');
+    const plain = cellTexts(column).map((value, row) => {
+      if (value === null) return null;
+      const text = typeof value === 'boolean' && isNumeric(type) ? String(Number(value)) : textOf(value).trim();
+      if (text === '' || markers.has(text)) return null;
+      if (takesShortCut && isPlainNumberAt(column, row, type) && text.length === textOf(value).length) return text;
+      const read: TextReader = typeof value === 'string' && !isNumbers ? readSpelt : readTyped;
+      const result = read(text);
+      if (typeof result === 'string') return result;
+      badCells.push(badCell(name, row, textOf(value), result));
+      return null;
+    });
+    return packText(plain, type, column.original ?? column);
+  };
+
+  return (column, badCells) => {
+    if (hasType(column, type) && (type !== 'string' || markers.size === 0)) return column;
+    if (type === 'string') return toStrings(column, markers);
+    const source = column.original ?? column;
+    const isUntyped = source instanceof TextColumn && source.type === 'untyped';
+    const wasText = isUntyped && column instanceof TextColumn && column.holdsStrings;
+    if (type === 'json' && !wasText) return new ValueColumn(column.values(), column.original);
+    if (type === 'decimal' && column instanceof TextColumn && isNumeric(column.type)) return column.as(type);
+    const converted = convert(column, badCells);
+    if (type !== 'binary') return converted;
+    // No bytes at all is a value, which a typed column of text can't tell from null.
+    const cells = column.values();
+    return new ValueColumn(
+      converted.values().map((bytes, row) => (cells[row] === '' ? new Uint8Array() : bytes)),
+      source,
+    );
+  };
+}
+
+function badCell(field: string, row: number, value: string, { problem, hint }: Misfit): BadCell {
+  return { row, field, value, reason: `${quote(value)} ${problem}.`, hint };
+}
+
+/** Like `converterFor`, and also holds the values to the field's limits. `from` is the field that they come from. */
+export function fitterFor(field: Field, from?: Field): ColumnFitter {
+  const convert = converterFor(field);
+  const exceeds = limitCheckFor(field, from);
+  if (!exceeds) return convert;
+  return (column, badCells) => {
+    const converted = convert(column, badCells);
+    converted.values().forEach((value, row) => {
+      const misfit = exceeds(value);
+      if (!misfit) return;
+      if (value !== null) badCells.push(badCell(field.name, row, textOf(value), misfit));
+      else badCells.push({ row, field: field.name, reason: misfit.problem });
+    });
+    return converted;
+  };
+}

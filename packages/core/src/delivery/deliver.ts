@@ -1,0 +1,152 @@
+import type { BadCell } from '../batch/bad-row.ts';
+import type { Batch } from '../batch/batch.ts';
+import type { Field } from '../field.ts';
+import { type Notice, NoticeBoard } from '../notice.ts';
+import type { Control } from '../options.ts';
+import { REJECT_FIELDS, rejectRows, stopAtBadRow } from '../steps/rejects.ts';
+import { runSteps, type Step, type StepRun, startSteps } from '../steps/step.ts';
+import type { SourceStream } from '../streams/source-stream.ts';
+import { CommitGroup } from './commit-group.ts';
+import { type Destination, Load, type LoadContext, type LoadPlan } from './load.ts';
+
+/** One source, through steps, into targets. */
+export interface Flow {
+  readonly source: SourceStream;
+  readonly steps?: readonly Step[];
+  readonly targets: readonly Destination[];
+  /** With `deleteMissing`: all the keys that the source has, given the names of the targets' key fields. */
+  readonly keys?: (names: readonly string[]) => AsyncIterable<Batch>;
+}
+
+export interface DeliveryOptions extends Control {
+  /** Where bad rows go. Without it, the first one stops the delivery. */
+  readonly rejects?: Destination;
+  readonly maxRejects?: number;
+  /** Connects and plans, but writes nothing. */
+  readonly dryRun?: boolean;
+  /** Called after the last row is read and before anything is prepared. */
+  readonly onRead?: () => Promise<void>;
+}
+
+export interface RowCounts {
+  /** Always `rowsWritten + rowsRejected`. */
+  readonly rowsRead: number;
+  readonly rowsWritten: number;
+  readonly rowsRejected: number;
+}
+
+export interface FlowResult extends RowCounts {
+  readonly source: string;
+  readonly targets: readonly string[];
+  readonly fields: readonly Field[];
+  /** In a dry run. */
+  readonly plans?: readonly LoadPlan[];
+}
+
+export interface DeliveryResult extends RowCounts {
+  readonly datasets: readonly FlowResult[];
+  readonly notices: readonly Notice[];
+}
+
+/** A row that one target can't hold goes to none of them. */
+async function writeToAll(batch: Batch, loads: readonly Load[], onBadRows: StepRun): Promise<number> {
+  const badCells: BadCell[] = [];
+  let fitted = loads.map((load) => load.fit(batch, badCells));
+  const good = await onBadRows.process(batch.reject(badCells));
+  if (badCells.length > 0) fitted = loads.map((load) => load.fit(good, []));
+  // Every write must have settled before anything is aborted.
+  const outcomes = await Promise.allSettled(loads.map((load, index) => load.write(fitted[index])));
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  return good.length;
+}
+
+async function runFlow(
+  flow: Flow,
+  loads: readonly Load[],
+  rejects: Step | undefined,
+  options: DeliveryOptions,
+): Promise<FlowResult> {
+  const { source, steps = [] } = flow;
+  const control = { signal: options.signal, onProgress: options.onProgress };
+  await source.initialize(control);
+  const runs = startSteps(steps, source.fields);
+  const fields = runs.at(-1)?.fields ?? source.fields;
+  const names = { source: (await source.names()).label, targets: loads.map(({ label }) => label), fields };
+  const counts = { rowsRead: 0, rowsWritten: 0, rowsRejected: 0 };
+  if (options.dryRun) {
+    const plans: LoadPlan[] = [];
+    for (const load of loads) plans.push(await load.plan(fields));
+    await source.release();
+    return { ...names, ...counts, plans };
+  }
+
+  for (const load of loads) await load.stage(fields);
+  const onBadRows = (rejects ?? stopAtBadRow).start(fields);
+  // A step may end the flow before a bad row is reached, so only a flow without one can be stopped in advance.
+  const badRows = rejects || runs.some((run) => run.isDone !== undefined) ? 'keep' : 'throw';
+  for await (const batch of runSteps(source.batches({ ...control, badRows }), runs)) {
+    counts.rowsRead += batch.length + batch.badRows.length;
+    counts.rowsWritten += await writeToAll(batch, loads, onBadRows);
+    if (loads.every((load) => load.isAbandoned)) break;
+  }
+  for (const load of flow.keys ? loads : []) {
+    const keyNames = load.fields.filter(({ primaryKey }) => primaryKey).map(({ name }) => name);
+    for await (const keys of flow.keys?.(keyNames) ?? []) await load.retain(keys);
+  }
+  for (const load of loads) load.checkNotEmptying();
+  return { ...names, ...counts, rowsRejected: counts.rowsRead - counts.rowsWritten };
+}
+
+/**
+ * Runs each flow in turn, then prepares every target, and only then commits any. After an error or an abort, every
+ * target is as it was, unless the error is a `PartialCommitError`, which says which ones landed.
+ */
+export async function deliver(flows: readonly Flow[], options: DeliveryOptions = {}): Promise<DeliveryResult> {
+  const board = new NoticeBoard();
+  const context: LoadContext = { group: new CommitGroup(), notify: board.notify, signal: options.signal };
+  const connected: Load[] = [];
+  const connect = async (to: Destination, sourceName?: string): Promise<Load> => {
+    connected.push(await Load.connect(to, sourceName, context));
+    return connected[connected.length - 1];
+  };
+  try {
+    const loads: Load[][] = flows.map(() => []);
+    for (const [index, { source, targets }] of flows.entries()) {
+      for (const to of targets) loads[index].push(await connect(to, (await source.names()).name));
+    }
+    // Staged first, so that it commits first: no load lands without the record of what it left out.
+    const rejectsLoad = options.rejects && (await connect(options.rejects, 'rejects'));
+    if (!options.dryRun) await rejectsLoad?.stage(REJECT_FIELDS);
+    const rejects = rejectsLoad && rejectRows(rejectsLoad, options.maxRejects);
+
+    const datasets: FlowResult[] = [];
+    for (const [index, flow] of flows.entries()) {
+      datasets.push(await runFlow(flow, loads[index], rejects, options));
+      const prefix = flows.length > 1 ? `${datasets[index].source}: ` : '';
+      for (const notice of flow.source.notices) board.notify({ ...notice, message: prefix + notice.message });
+    }
+    await options.onRead?.();
+    const total = (count: keyof RowCounts): number => datasets.reduce((sum, dataset) => sum + dataset[count], 0);
+    const counts = {
+      rowsRead: total('rowsRead'),
+      rowsWritten: total('rowsWritten'),
+      rowsRejected: total('rowsRejected'),
+    };
+    options.onProgress?.({
+      phase: 'committing',
+      dataset: datasets.at(-1)?.targets.join(', ') ?? '',
+      rows: counts.rowsWritten,
+    });
+    await context.group.prepare(options.signal);
+    await context.group.commit();
+    return { ...counts, datasets, notices: board.notices };
+  } catch (error) {
+    await context.group.abort();
+    throw error;
+  } finally {
+    await Promise.allSettled([
+      ...flows.map(({ source }) => source.release()),
+      ...connected.map((load) => load.release()),
+    ]);
+  }
+}

@@ -1,0 +1,210 @@
+import { unlessAborted } from '../abort.ts';
+import type { BadCell } from '../batch/bad-row.ts';
+import type { Batch } from '../batch/batch.ts';
+import type { Stage, WriteRequest } from '../contracts/driver.ts';
+import { batchFitterFor } from '../conversion/fit-batch.ts';
+import { DataError, inDataset, RunError } from '../errors.ts';
+import { checkFields, type Field, withPrimaryKey } from '../field.ts';
+import type { Notify } from '../notice.ts';
+import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
+import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
+import type { CommitGroup } from './commit-group.ts';
+
+/** A dataset to write, and how. */
+export interface Destination {
+  readonly endpoint: Endpoint;
+  readonly settings: WriteOptions & {
+    /** Overrides the dataset that the location names. */
+    readonly dataset?: string;
+  };
+}
+
+export interface LoadContext {
+  readonly group: CommitGroup;
+  readonly notify: Notify;
+  readonly signal?: AbortSignal;
+}
+
+/** What a dry run found that a load would do. */
+export interface LoadPlan {
+  readonly target: string;
+  readonly mode: WriteMode;
+  readonly exists: boolean;
+  readonly statements: readonly string[];
+}
+
+interface OpenStage {
+  readonly stage: Stage;
+  readonly fit: (batch: Batch, badCells: BadCell[]) => Batch;
+}
+
+function datasetOf({ settings }: Destination, link: Link, sourceName: string | undefined): string | undefined {
+  const named = settings.dataset ?? link.dataset;
+  if (!link.connection.holdsMany) return named;
+  if ((named ?? sourceName) !== undefined) return named ?? sourceName;
+  throw new RunError('INVALID_OPTION', 'The dataset to write has no name.', {
+    dataset: link.label,
+    hint: `Add one, as in ${link.label}#orders.`,
+  });
+}
+
+/** The greatest value of a field in a destination; nothing if it has no rows yet. */
+export function maximumIn(to: Destination, sourceName: string | undefined, field: string): Promise<Since | undefined> {
+  return to.endpoint.use(async (link) => {
+    const { connection } = link;
+    const dataset = datasetOf(to, link, sourceName);
+    try {
+      if (dataset === undefined || !connection.maximum) {
+        throw new RunError('UNSUPPORTED', 'An incremental copy needs a database as its target.');
+      }
+      return (await connection.has(dataset)) ? await connection.maximum(dataset, field) : undefined;
+    } catch (error) {
+      throw inDataset(error, labelOf(link, dataset));
+    }
+  });
+}
+
+/** The writing of one dataset, from the check that it may be written up to its last row. */
+export class Load {
+  readonly label: string;
+  rowCount = 0;
+  readonly #to: Destination;
+  readonly #link: Link;
+  readonly #dataset: string | undefined;
+  readonly #context: LoadContext;
+  #exists = false;
+  #hasRetained = false;
+  #open: OpenStage | undefined;
+
+  private constructor(to: Destination, link: Link, dataset: string | undefined, context: LoadContext) {
+    this.#to = to;
+    this.#link = link;
+    this.#dataset = dataset;
+    this.#context = context;
+    this.label = labelOf(link, dataset);
+  }
+
+  /** Connects and checks the mode, so that a refusal comes before the source is read. */
+  static async connect(to: Destination, sourceName: string | undefined, context: LoadContext): Promise<Load> {
+    const { mode, deleteMissing } = to.settings;
+    checkChoice('mode', mode, WRITE_MODES);
+    if (deleteMissing && mode !== 'upsert')
+      throw new RunError('INVALID_OPTION', '--delete-missing needs --mode upsert.');
+    const link = await to.endpoint.acquire();
+    try {
+      const load = new Load(to, link, datasetOf(to, link, sourceName), context);
+      await load.#guarded(load.#check());
+      return load;
+    } catch (error) {
+      await to.endpoint.release();
+      throw error;
+    }
+  }
+
+  get fields(): readonly Field[] {
+    return this.#opened.stage.fields;
+  }
+
+  get isAbandoned(): boolean {
+    return this.#open?.stage.isAbandoned ?? false;
+  }
+
+  async plan(fields: readonly Field[]): Promise<LoadPlan> {
+    const request = this.#request(fields);
+    const statements = await this.#guarded(this.#link.connection.plan?.(request) ?? Promise.resolve([]));
+    return { target: this.label, mode: request.mode, exists: this.#exists, statements };
+  }
+
+  async stage(fields: readonly Field[]): Promise<void> {
+    try {
+      const declared = this.#to.settings.fields;
+      const request = this.#request(declared ?? fields);
+      const stage = await this.#context.group.join(this.#link.connection, this.#dataset, this.label).stage(request);
+      const toDeclared = declared && batchFitterFor(fields, declared);
+      const toStage = batchFitterFor(declared ?? fields, stage.fields);
+      this.#open = { stage, fit: (batch, badCells) => toStage(toDeclared?.(batch, badCells) ?? batch, badCells) };
+    } catch (error) {
+      throw inDataset(error, this.label);
+    }
+  }
+
+  /** The batch as the stage wants it. Cells that it can't hold are added to `badCells`. */
+  fit(batch: Batch, badCells: BadCell[]): Batch {
+    const { stage, fit } = this.#opened;
+    const own: BadCell[] = [];
+    const fitted = fit(batch, own);
+    for (const cell of [...own, ...(stage.check?.(fitted) ?? [])]) {
+      badCells.push({ ...cell, reason: `For ${this.label}: ${cell.reason}` });
+    }
+    return fitted;
+  }
+
+  async write(fitted: Batch): Promise<void> {
+    if (fitted.length === 0) return;
+    this.rowCount += fitted.length;
+    await this.#guarded(this.#opened.stage.write(fitted));
+  }
+
+  async retain(keys: Batch): Promise<void> {
+    const { stage } = this.#opened;
+    if (!stage.retain) throw new RunError('UNSUPPORTED', "It can't delete missing rows.", { dataset: this.label });
+    const badCells: BadCell[] = [];
+    const keyFields = stage.fields.filter(({ primaryKey }) => primaryKey);
+    // A key that doesn't fit the target can't be one of its rows.
+    const fitted = batchFitterFor(keys.fields, keyFields)(keys, badCells).reject(badCells).withBadRows([]);
+    this.#hasRetained ||= fitted.length > 0;
+    await this.#guarded(stage.retain(fitted));
+  }
+
+  /** An empty source is more often a failed export than a wish to delete everything. */
+  checkNotEmptying(): void {
+    const { mode, deleteMissing, allowEmpty } = this.#to.settings;
+    if (!this.#exists || allowEmpty || this.rowCount > 0 || this.#hasRetained) return;
+    if (mode !== 'replace' && !deleteMissing) return;
+    throw new DataError('NO_ROWS', 'There are no rows to replace its own with.', {
+      dataset: this.label,
+      hint: 'If that is intended, use --allow-empty.',
+    });
+  }
+
+  /** Call once, after the commit or the abort. */
+  release(): Promise<void> {
+    return this.#to.endpoint.release();
+  }
+
+  get #opened(): OpenStage {
+    if (this.#open) return this.#open;
+    throw new RunError('INVALID_STATE', 'The load has not been staged.', { dataset: this.label });
+  }
+
+  async #check(): Promise<void> {
+    const { connection } = this.#link;
+    this.#context.group.claim(connection, this.#dataset, this.label);
+    this.#exists = await connection.has(this.#dataset);
+    if (this.#exists && (this.#to.settings.mode ?? 'create') === 'create') throw alreadyExists();
+  }
+
+  #request(fields: readonly Field[]): WriteRequest {
+    const { settings } = this.#to;
+    const { notify, signal } = this.#context;
+    return {
+      ...settings,
+      dataset: this.#dataset,
+      mode: settings.mode ?? 'create',
+      fields: checkFields(settings.key?.length ? withPrimaryKey(fields, settings.key) : fields),
+      notify,
+      signal,
+    };
+  }
+
+  #guarded<T>(work: Promise<T>): Promise<T> {
+    return unlessAborted(work, this.#context.signal).catch((error) => {
+      throw inDataset(error, this.label);
+    });
+  }
+}
+
+/** The refusal of `create` mode. */
+export function alreadyExists(): RunError {
+  return new RunError('ALREADY_EXISTS', 'It already exists.', { hint: 'Use --mode append, replace or upsert.' });
+}

@@ -1,0 +1,136 @@
+/** The data is at fault: the command line exits with 1. */
+export type DataErrorCode =
+  | 'BAD_ROW'
+  | 'BAD_VALUE'
+  | 'BAD_SYNTAX'
+  | 'BAD_ENCODING'
+  | 'LIMIT_EXCEEDED'
+  | 'TOO_MANY_REJECTS'
+  | 'FIELD_MISMATCH'
+  | 'CONSTRAINT_VIOLATED'
+  | 'NO_ROWS';
+
+/** The job could not run: the command line exits with 2. */
+export type RunErrorCode =
+  | 'INVALID_OPTION'
+  | 'INVALID_STATE'
+  | 'NOT_FOUND'
+  | 'ALREADY_EXISTS'
+  | 'AMBIGUOUS_DATASET'
+  | 'UNKNOWN_FIELD'
+  | 'UNKNOWN_FORMAT'
+  | 'UNSUPPORTED'
+  | 'CONNECTION_FAILED'
+  | 'STORE_FAILED'
+  | 'CHANGED_MEANWHILE'
+  | 'OUTPUT_CLOSED'
+  | 'ABORTED'
+  | 'PARTIAL_COMMIT';
+
+export type ErrorCode = DataErrorCode | RunErrorCode;
+
+/** Where a fault lies. Text sources count lines; all others count rows. Both start at 1. */
+export interface Place {
+  dataset?: string;
+  line?: number;
+  row?: number;
+  field?: string;
+  value?: string;
+}
+
+export interface ErrorDetails extends Place {
+  /** What to do next. */
+  hint?: string;
+  cause?: unknown;
+}
+
+const LONGEST_QUOTE = 60;
+
+/** Text from the data, in quotes and short enough for a message. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+}
+
+/** `1 row`, `2,000 rows`. */
+export function counted(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function placeText({ dataset, line, row, field }: Place): string {
+  const parts = [dataset, line && `line ${line}`, row && `row ${row}`, field !== undefined && `field ${quote(field)}`];
+  return parts.filter(Boolean).join(', ');
+}
+
+/** Every error that Decant raises. Branch on `code`, which is stable; the message is for people. */
+export abstract class DecantError extends Error {
+  abstract readonly code: ErrorCode;
+  /** What went wrong, without the place and the hint that `message` adds. */
+  readonly reason: string;
+  readonly where: Place;
+  readonly hint: string | undefined;
+
+  constructor(reason: string, { hint, cause, ...where }: ErrorDetails = {}) {
+    const place = placeText(where);
+    super(`${place && `${place}: `}${reason}${hint ? ` ${hint}` : ''}`, cause === undefined ? {} : { cause });
+    this.reason = reason;
+    this.where = where;
+    this.hint = hint;
+  }
+
+  toJSON(): object {
+    return { code: this.code, message: this.message, where: this.where, hint: this.hint };
+  }
+}
+
+/** The data failed: a bad row, a value that a target can't hold, a broken key. */
+export class DataError extends DecantError {
+  override readonly name: string = 'DataError';
+  readonly code: DataErrorCode;
+
+  constructor(code: DataErrorCode, reason: string, details?: ErrorDetails) {
+    super(reason, details);
+    this.code = code;
+  }
+}
+
+/** The job could not run: a missing file, a wrong option, a dead server. */
+export class RunError extends DecantError {
+  override readonly name: string = 'RunError';
+  readonly code: RunErrorCode;
+
+  constructor(code: RunErrorCode, reason: string, details?: ErrorDetails) {
+    super(reason, details);
+    this.code = code;
+  }
+}
+
+/** A target failed to commit after others had. */
+export class PartialCommitError extends RunError {
+  override readonly name: string = 'PartialCommitError';
+  readonly landed: readonly string[];
+  readonly notLanded: readonly string[];
+
+  constructor(landed: readonly string[], notLanded: readonly string[], cause: unknown) {
+    super('PARTIAL_COMMIT', `Written in full: ${landed.join(', ')}. Not written: ${notLanded.join(', ')}.`, {
+      hint: messageOf(cause),
+      cause,
+    });
+    this.landed = landed;
+    this.notLanded = notLanded;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Says which dataset an error belongs to, so that adapters need not. Foreign errors become STORE_FAILED. */
+export function inDataset(error: unknown, dataset: string): unknown {
+  if (!(error instanceof DecantError)) {
+    return new RunError('STORE_FAILED', messageOf(error), { dataset, cause: error });
+  }
+  if (error.where.dataset !== undefined) return error;
+  const details = { ...error.where, dataset, hint: error.hint, cause: error.cause };
+  if (error instanceof DataError) return new DataError(error.code, error.reason, details);
+  return error instanceof RunError ? new RunError(error.code, error.reason, details) : error;
+}

@@ -1,0 +1,113 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+export { throwIfAborted, unlessAborted } from './abort.ts';
+export { type BadCell, type BadRow, badRowError, type Origin, placeOf } from './batch/bad-row.ts';
+export { Batch } from './batch/batch.ts';
+export { ByteWriter } from './batch/byte-writer.ts';
+export { type Column, nullColumn, range, ValueColumn } from './batch/column.ts';
+export { expandObjects } from './batch/expand.ts';
+export { packText } from './batch/pack-text.ts';
+export { type RawBatch, rawBatchOf } from './batch/raw-batch.ts';
+export { RecordCollector } from './batch/record-collector.ts';
+export { TextBuffer } from './batch/text-buffer.ts';
+export { NULL_BOUND, TextColumn, type TextType } from './batch/text-column.ts';
+export { bytesBelow, bytesEqual, firstBytesOf, firstFlagged, repeatByte } from './batch/words.ts';
+export { type BadRowExample, type BadRowSummary, BadRowTally } from './commands/bad-row-tally.ts';
+export { type CopyOptions, type CopyResult, copy, type TargetLike } from './commands/copy.ts';
+export { type DescribedField, type DescribeOptions, type Description, describe } from './commands/describe.ts';
+export { type Preview, type PreviewOptions, preview } from './commands/preview.ts';
+export type { Connection, Driver, Stage, Transaction, WriteRequest } from './contracts/driver.ts';
+export type { ByteSink, ByteSource, Format, FormatWriter } from './contracts/format.ts';
+export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
+export { illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
+export { deliver, type Flow, type FlowResult, type RowCounts } from './delivery/deliver.ts';
+export { alreadyExists, type LoadPlan } from './delivery/load.ts';
+export { DiscoveredTable, type GridSource } from './discovery/discovered-table.ts';
+export { type Grid, gridOf } from './discovery/grid.ts';
+export { commonest, isTyped, kindOfText } from './discovery/sketch.ts';
+export {
+  counted,
+  DataError,
+  DecantError,
+  type ErrorCode,
+  inDataset,
+  messageOf,
+  PartialCommitError,
+  type Place,
+  quote,
+  RunError,
+} from './errors.ts';
+export {
+  type AnalyticalType,
+  FIELD_TYPES,
+  type Field,
+  type FieldType,
+  indexOfField,
+  isNumeric,
+  isTemporal,
+  listNames,
+  looseName,
+  namesOf,
+  primaryKeyOf,
+  type Spelling,
+  withPrimaryKey,
+} from './field.ts';
+export { LIMITS, nestedTooDeep, rowTooLong, tooManyFields } from './limits.ts';
+export { type Location, parseLocation, redact } from './location.ts';
+export { distinctNames } from './names.ts';
+export { type Notice, type Notify, Sightings } from './notice.ts';
+export {
+  type Control,
+  given,
+  type Progress,
+  type ReadOptions,
+  type Since,
+  WRITE_MODES,
+  type WriteMode,
+  type WriteOptions,
+} from './options.ts';
+export {
+  formatForExtension,
+  formatNamed,
+  formatNames,
+  knownFormats,
+  registerDriver,
+  registerFormat,
+} from './registry.ts';
+export { MISSING_MARKERS } from './spelling/markers.ts';
+export { readShortNumber, SHAPE, scanNumber, scanTime, scanTimeText, TIME } from './spelling/plain.ts';
+export { respellerFor } from './spelling/respell.ts';
+export { limitRows } from './steps/limit.ts';
+export { renameFields, snakeCaseNames } from './steps/rename.ts';
+export { selectFields } from './steps/select.ts';
+export type { Step, StepRun } from './steps/step.ts';
+export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data-store.ts';
+export { Endpoint } from './streams/endpoint.ts';
+export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts';
+export { Replay } from './streams/replay.ts';
+export { singleTableEndpoint } from './streams/single-table.ts';
+export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';
+export { TargetStream, target } from './streams/target-stream.ts';
+export { fromTableSchema } from './table-schema/read.ts';
+export type { TableSchema } from './table-schema/types.ts';
+export { toTableSchema } from './table-schema/write.ts';
+export { compareValues } from './values/compare.ts';
+export {
+  Decimal,
+  DOUBLE_DIGITS,
+  decimalFrom,
+  fitsDouble,
+  integerFrom,
+  parseNumeral,
+  withoutExponent,
+} from './values/decimal.ts';
+export { numberFrom, numberText, parseJson, stringifyJson } from './values/json.ts';
+export { cellTextOf, parsePlain, textOf } from './values/text.ts';
+export { comparableTime, fractionDigitsOf, shiftTime } from './values/time.ts';
+export {
+  type DataRecord,
+  isPlainObject,
+  type JsonObject,
+  type JsonValue,
+  type Row,
+  type Value,
+} from './values/value.ts';

@@ -1,0 +1,223 @@
+import type { Column } from '../batch/column.ts';
+import { NULL_BOUND, TextColumn } from '../batch/text-column.ts';
+import { isNumeric, isTemporal } from '../field.ts';
+import { memoize } from '../memoize.ts';
+import { EXAMPLE_COUNT } from '../notice.ts';
+import { isNotFinite, readNumber } from '../spelling/numbers.ts';
+import { isPlainBoolean, SHAPE, scanNumber, scanTime, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
+import { readTime } from '../spelling/times.ts';
+import { Decimal, DOUBLE_DIGITS } from '../values/decimal.ts';
+import type { Value } from '../values/value.ts';
+import { NumberEvidence } from './number-evidence.ts';
+import { Tally } from './tally.ts';
+import { TimeEvidence } from './time-evidence.ts';
+
+const KINDS = ['number', 'boolean', ...TIME_TYPES, 'notFinite', 'text', 'nested', 'binary'] as const;
+export type Kind = (typeof KINDS)[number];
+
+/** Up to this many odd values, a column is still worth a notice, and so worth examining. */
+export const FEW_VALUES = 100;
+
+/** Everything that the cells of one column have shown about its type. */
+export class Evidence {
+  readonly kinds = Object.fromEntries(KINDS.map((kind) => [kind, new Tally()])) as Record<Kind, Tally>;
+  readonly markers = new Map<string, Tally>();
+  readonly numbers = new NumberEvidence();
+  readonly times = new TimeEvidence();
+  /** Every cell of text is in the plain form of its kind. */
+  isPlain = true;
+  /** Some cells came with a type of their own, as in JSON. */
+  hasTypedCells = false;
+  readonly #knownMarkers: ReadonlySet<string>;
+  readonly #scansBytes: boolean;
+  readonly #tireless: boolean;
+  readonly #readTime = memoize(readTime);
+  /** The kind of the last plain cell, which the next probably shares. */
+  #expected: Kind = 'text';
+
+  /** `tireless` keeps looking after the column has proved to be text, for a column that is pinned to another type. */
+  constructor(markers: readonly string[], tireless = false) {
+    this.#knownMarkers = new Set(markers);
+    this.#tireless = tireless;
+    // A marker such as -999 would pass for a value.
+    this.#scansBytes = !markers.some((marker) => /\d|^(true|false)$/i.test(marker));
+  }
+
+  get valueCount(): number {
+    return KINDS.reduce((count, kind) => count + this.kinds[kind].count, 0);
+  }
+
+  /** So many cells are text that the rest can change nothing. */
+  get isText(): boolean {
+    const misfits = this.kinds.text.count + this.numbers.codeCount;
+    return misfits > FEW_VALUES && !this.#tireless && misfits * 20 > this.valueCount;
+  }
+
+  observe(column: Column, positions: ArrayLike<number>): void {
+    if (!(column instanceof TextColumn)) this.#observeValues(column.values(), positions);
+    else if (column.type === 'untyped' || column.type === 'string' || isNumeric(column.type)) {
+      this.#observeText(column, positions);
+    } else if (column.type === 'json') this.#observeAll(column, positions, 'nested');
+    else if (column.type === 'boolean' || column.type === 'binary') this.#observeAll(column, positions, column.type);
+    else this.#observeValues(column.values(), positions);
+  }
+
+  #observeAll(column: TextColumn, positions: ArrayLike<number>, kind: Kind): void {
+    this.hasTypedCells = true;
+    for (let row = 0, at = column.first; row < column.length; row++, at += column.step) {
+      if (column.bounds[at] !== NULL_BOUND) this.kinds[kind].add(positions[row]);
+    }
+  }
+
+  #observeText(column: TextColumn, positions: ArrayLike<number>): void {
+    this.hasTypedCells ||= column.type !== 'untyped';
+    for (let row = 0; row < column.length; row++) {
+      if (column.holdsStrings && this.isText) return;
+      row = this.#skipPlainRun(column, row, positions);
+      const at = column.first + row * column.step;
+      if (row === column.length || column.bounds[at] === NULL_BOUND) continue;
+      if (column.type === 'string') this.#observeString(column.textAt(row) ?? '', positions[row]);
+      else this.#observeCell(column, at, positions[row]);
+    }
+  }
+
+  /** Takes cells in bulk for as long as they are plain and of the expected kind. Gives the row that ended the run. */
+  #skipPlainRun(column: TextColumn, from: number, positions: ArrayLike<number>): number {
+    const kind = this.#expected;
+    if (kind === 'text' || this.kinds[kind].count < EXAMPLE_COUNT) return from;
+    if (isTemporal(kind)) return this.#skipTimes(column, from, kind);
+    if (column.type === 'string') return from;
+    return kind === 'number' ? this.#skipNumbers(column, from, positions) : this.#skipBooleans(column, from);
+  }
+
+  #skipNumbers(column: TextColumn, from: number, positions: ArrayLike<number>): number {
+    const { bounds, step, length } = column;
+    const { bytes } = column.text;
+    const { numbers } = this;
+    const certain = column.type !== 'untyped';
+    const longest = numbers.checksDoubles ? DOUBLE_DIGITS : Number.MAX_SAFE_INTEGER;
+    let count = 0;
+    let row = from;
+    for (let at = column.first + from * step; row < length; row++, at += step) {
+      const start = bounds[at];
+      const end = bounds[at + 1];
+      if (start === end) continue;
+      const shape = scanNumber(bytes, start, end);
+      if (shape < 0 || shape & SHAPE.exponent || end - start > longest) break;
+      numbers.addPlain(shape, positions[row], certain);
+      count++;
+    }
+    this.kinds.number.count += count;
+    return row;
+  }
+
+  #skipBooleans(column: TextColumn, from: number): number {
+    const { bounds, step, length } = column;
+    const { view } = column.text;
+    let count = 0;
+    let row = from;
+    for (let at = column.first + from * step; row < length; row++, at += step) {
+      if (bounds[at] === bounds[at + 1]) continue;
+      if (!isPlainBoolean(view, bounds[at], bounds[at + 1])) break;
+      count++;
+    }
+    this.kinds.boolean.count += count;
+    return row;
+  }
+
+  #skipTimes(column: TextColumn, from: number, kind: Kind): number {
+    const { bounds, step, length } = column;
+    const { bytes } = column.text;
+    const isUntyped = column.type === 'untyped';
+    // In a string, only strict ISO is a date: with a space, the text would change.
+    const mask = isUntyped ? TIME.kindMask : TIME.kindMask | TIME.spaced;
+    const wanted = (TIME_TYPES as readonly Kind[]).indexOf(kind);
+    let widest = 0;
+    let count = 0;
+    let row = from;
+    for (let at = column.first + from * step; row < length; row++, at += step) {
+      if (bounds[at] === bounds[at + 1] && (isUntyped || bounds[at] === NULL_BOUND)) continue;
+      const shape = scanTime(bytes, bounds[at], bounds[at + 1]);
+      if (shape < 0 || (shape & mask) !== wanted) break;
+      if (shape > widest) widest = shape;
+      count++;
+    }
+    if (count > 0) this.times.addPlain(widest);
+    this.kinds[kind].count += count;
+    return row;
+  }
+
+  #observeCell(column: TextColumn, at: number, position: number): void {
+    const [start, end] = [column.bounds[at], column.bounds[at + 1]];
+    if (start === end) return;
+    const text = column.text.slice(start, end);
+    const certain = column.type !== 'untyped';
+    const kind = this.#scansBytes || certain ? this.#observePlain(column, start, end, position) : undefined;
+    this.#expected = kind ?? 'text';
+    if (kind) this.kinds[kind].see(position, text);
+    else if (certain) this.#observeNumeral(text, position);
+    else this.#observeSpelling(text.trim(), position);
+  }
+
+  #observePlain({ text, type }: TextColumn, start: number, end: number, position: number): Kind | undefined {
+    const number = scanNumber(text.bytes, start, end);
+    if (number >= 0 && !(number & SHAPE.exponent)) {
+      this.numbers.addPlain(number, position, type !== 'untyped');
+      if (end - start > DOUBLE_DIGITS) this.numbers.checkDouble(text.sliceAscii(start, end));
+      return 'number';
+    }
+    if (isPlainBoolean(text.view, start, end)) return 'boolean';
+    const time = scanTime(text.bytes, start, end);
+    if (time < 0) return undefined;
+    this.times.addPlain(time);
+    return TIME_TYPES[time & TIME.kindMask];
+  }
+
+  /** Takes the digits of something that its source says is a number. */
+  #observeNumeral(plain: string, position: number): void {
+    this.kinds.number.see(position, plain);
+    this.numbers.addSpelt({ '.': plain, body: '' }, plain, position);
+  }
+
+  #observeSpelling(text: string, position: number): void {
+    this.isPlain = false;
+    if (text === '') return;
+    if (this.#knownMarkers.has(text)) {
+      if (!this.markers.has(text)) this.markers.set(text, new Tally());
+      this.markers.get(text)?.see(position, text);
+      return;
+    }
+    const number = readNumber(text);
+    const time = number ? undefined : this.#readTime(text);
+    if (number) this.numbers.addSpelt(number, text, position);
+    if (time) this.times.addSpelt(time, text, position);
+    const kind = number ? 'number' : (time?.type ?? (/^(true|false)$/i.test(text) ? 'boolean' : 'text'));
+    this.kinds[kind].see(position, text);
+  }
+
+  #observeString(text: string, position: number): void {
+    const shape = scanTimeText(text);
+    const isIsoDate = shape >= 0 && !(shape & TIME.spaced) && (shape & TIME.kindMask) !== TIME.time;
+    if (isIsoDate) this.times.addPlain(shape);
+    this.#expected = isIsoDate ? TIME_TYPES[shape & TIME.kindMask] : 'text';
+    this.kinds[isNotFinite(text) ? 'notFinite' : this.#expected].see(position, text);
+  }
+
+  #observeValues(values: readonly Value[], positions: ArrayLike<number>): void {
+    const examinesStrings = !this.isText;
+    for (let row = 0; row < values.length; row++) {
+      const value = values[row];
+      if (value === null) continue;
+      this.hasTypedCells = true;
+      const position = positions[row];
+      if (typeof value === 'string') {
+        if (examinesStrings) this.#observeString(value, position);
+      } else if (typeof value === 'number') {
+        this.kinds.number.add(position);
+        this.numbers.addDouble(value, position);
+      } else if (typeof value === 'boolean') this.kinds.boolean.add(position);
+      else if (typeof value === 'bigint' || value instanceof Decimal) this.#observeNumeral(value.toString(), position);
+      else this.kinds[value instanceof Uint8Array ? 'binary' : 'nested'].add(position);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import type { DateOrder, Field } from '../field.ts';
+import { TIME } from '../spelling/plain.ts';
+import type { SpeltTime } from '../spelling/times.ts';
+import { type Obstacle, Tally } from './tally.ts';
+
+const PLAIN_PATTERN = 'plain';
+
+/** What the dates and times of one column have shown so far. */
+export class TimeEvidence {
+  readonly #only = { dmy: new Tally(), mdy: new Tally() };
+  readonly #either = new Tally();
+  readonly #shortYears = new Tally();
+  /** The pattern of every value, or null once two differ. */
+  #pattern: string | null | undefined;
+  #fractionDigits = 0;
+
+  /** Takes an ISO value, by its shape. */
+  addPlain(shape: number): void {
+    const digits = shape >> TIME.fractionShift;
+    if (digits > this.#fractionDigits) this.#fractionDigits = digits;
+    this.#notePattern(PLAIN_PATTERN);
+  }
+
+  addSpelt(time: SpeltTime, text: string, position: number): void {
+    if (!time.mdy) this.#only.dmy.see(position, text);
+    else if (!time.dmy) this.#only.mdy.see(position, text);
+    else if (time.dmy !== time.mdy) this.#either.see(position, text);
+    if (time.shortYear) this.#shortYears.see(position, text);
+    const fraction = /\.(\d+)/.exec(time.dmy ?? time.mdy ?? '');
+    if (fraction) this.#fractionDigits = Math.max(this.#fractionDigits, fraction[1].length);
+    this.#notePattern(time.pattern);
+  }
+
+  #notePattern(pattern: string): void {
+    if (this.#pattern !== pattern) this.#pattern = this.#pattern === undefined ? pattern : null;
+  }
+
+  /** The order of day and month that some value can't do without. */
+  get order(): DateOrder | undefined {
+    const { dmy, mdy } = this.#only;
+    return dmy.count + mdy.count === 0 ? undefined : dmy.count >= mdy.count ? 'dmy' : 'mdy';
+  }
+
+  obstacleFor(type: string): Obstacle | undefined {
+    const { order } = this;
+    const bothOrders = [`${type}:dmy`, `${type}:mdy`];
+    const contrary = order && this.#only[order === 'dmy' ? 'mdy' : 'dmy'];
+    if (contrary?.count)
+      return { values: contrary, because: 'it mixes day-first and month-first dates', pins: bothOrders };
+    if (!order && this.#either.count > 0) {
+      return { values: this.#either, because: 'either the day or the month could come first', pins: bothOrders };
+    }
+    if (this.#shortYears.count === 0) return undefined;
+    return { values: this.#shortYears, because: 'two-digit years leave the century open', pins: [type] };
+  }
+
+  traitsOf(type: string): Partial<Field> {
+    const { order } = this;
+    const ordered = order && this.#pattern?.replace('%1', `%${order[0]}`).replace('%2', `%${order[1]}`);
+    const known = ordered ?? this.#pattern;
+    const pattern = known && known !== PLAIN_PATTERN && !/%[12]/.test(known) ? known : undefined;
+    return {
+      ...(type !== 'date' && { scale: this.#fractionDigits }),
+      ...((order || pattern) && { spelling: { ...(order && { order }), ...(pattern && { pattern }) } }),
+    };
+  }
+}

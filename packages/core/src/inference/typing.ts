@@ -1,0 +1,55 @@
+import type { BadCell } from '../batch/bad-row.ts';
+import { Batch } from '../batch/batch.ts';
+import { type Column, nullColumn } from '../batch/column.ts';
+import type { RawBatch } from '../batch/raw-batch.ts';
+import { TextColumn } from '../batch/text-column.ts';
+import { type ColumnFitter, converterFor, fitterFor } from '../conversion/fit-column.ts';
+import { quote, RunError } from '../errors.ts';
+import type { Field } from '../field.ts';
+import type { Notice } from '../notice.ts';
+import type { Verdict } from './verdict.ts';
+
+function typerFor({ field, isPlain, isDeclared }: Verdict): ColumnFitter {
+  if (isDeclared) return converterFor(field);
+  const fit = fitterFor(field);
+  return (column, badCells) => fit(isPlain && column instanceof TextColumn ? column.as(field.type) : column, badCells);
+}
+
+/** A survey's outcome: the fields, and the way from a raw batch to a typed one. */
+export class Typing {
+  readonly fields: readonly Field[];
+  /** Why each field has its type. */
+  readonly reasons: ReadonlyMap<string, string>;
+  readonly notices: readonly Notice[];
+  readonly #typers: readonly (ColumnFitter | undefined)[];
+  readonly #surveyed: ReadonlySet<string>;
+
+  /** Fields outside `select` are left null, so that nobody pays for them and their faults stop nothing. */
+  constructor(verdicts: readonly Verdict[], surveyed: readonly string[], select?: readonly string[]) {
+    this.fields = verdicts.map(({ field }) => field);
+    this.reasons = new Map(verdicts.map(({ field, reason }) => [field.name, reason]));
+    this.notices = verdicts.flatMap(({ notices }) => notices);
+    this.#typers = verdicts.map((verdict) =>
+      (select?.includes(verdict.field.name) ?? true) ? typerFor(verdict) : undefined,
+    );
+    this.#surveyed = new Set(surveyed);
+  }
+
+  apply(raw: RawBatch): Batch {
+    const unseen = raw.names.find((name) => !this.#surveyed.has(name));
+    if (unseen !== undefined) {
+      throw new RunError('CHANGED_MEANWHILE', `The field ${quote(unseen)} appeared after the fields were decided.`);
+    }
+    const byName = new Map(raw.names.map((name, index) => [name, raw.columns[index]]));
+    const badCells: BadCell[] = [];
+    let nulls: Column | undefined;
+    const columns = this.fields.map(({ name }, index) => {
+      const type = this.#typers[index];
+      const column = type && byName.get(name);
+      if (!column) nulls ??= nullColumn(raw.positions.length);
+      const cells = (column ?? nulls) as Column;
+      return type ? type(cells, badCells) : cells;
+    });
+    return new Batch(this.fields, { ...raw, columns }).reject(badCells, raw);
+  }
+}

@@ -1,0 +1,23 @@
+import { counted, DataError, type Place } from './errors.ts';
+
+/** Far above real use. Their job is to refuse a runaway input before it exhausts memory. */
+export const LIMITS = {
+  /** Bytes in one row or record, and so in one cell. */
+  rowBytes: 32 * 1024 * 1024,
+  fields: 20_000,
+  /** Levels of arrays and objects inside one value. */
+  depth: 200,
+} as const;
+
+export function rowTooLong(place: Place, hint?: string): DataError {
+  const reason = `A row or cell is larger than the limit of ${LIMITS.rowBytes / 2 ** 20} MiB.`;
+  return new DataError('LIMIT_EXCEEDED', reason, { ...place, hint });
+}
+
+export function tooManyFields(place: Place = {}): DataError {
+  return new DataError('LIMIT_EXCEEDED', `There are more than the limit of ${counted(LIMITS.fields, 'field')}.`, place);
+}
+
+export function nestedTooDeep(place: Place = {}): DataError {
+  return new DataError('LIMIT_EXCEEDED', `A value is nested deeper than the limit of ${LIMITS.depth} levels.`, place);
+}

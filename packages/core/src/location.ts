@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { extname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { RunError } from './errors.ts';
+
+/** Where a store is, and which of its datasets is meant. */
+export interface Location {
+  /** A path, a glob, `-`, or a URL, which may hold a password. */
+  readonly address: string;
+  /** In lower case, for a URL. */
+  readonly scheme?: string;
+  readonly dataset?: string;
+  /** The address, safe to show. */
+  readonly label: string;
+}
+
+const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
+const SECRET_PARAMETER = /([?&;][^=&;#]*(?:pass|pwd|secret|token|key|sig|credential|auth)[^=&;#]*=)[^&#]*/gi;
+
+/** Hides the password and any tokens in a URL. */
+export function redact(url: string): string {
+  // Greedy, because people leave @ and / unescaped in passwords.
+  return url.replace(SECRET_PARAMETER, '$1***').replace(/^([^/]*\/\/[^:/]*:).*@/s, '$1***@');
+}
+
+function splitAt(text: string, hash: number): { address: string; dataset?: string } {
+  return hash < 0 ? { address: text } : { address: text.slice(0, hash), dataset: text.slice(hash + 1) || undefined };
+}
+
+/** A path that exists as written wins; then the longest that exists before a `#`; then the first that names a file. */
+function datasetMarkIn(path: string): number {
+  if (existsSync(path)) return -1;
+  const hashes = [...path.matchAll(/#/g)].map(({ index }) => index);
+  const endsStore = (hash: number): boolean =>
+    /^\.\w+$/.test(extname(path.slice(0, hash))) || /^-$|\/$/.test(path.slice(0, hash));
+  return hashes.findLast((hash) => existsSync(path.slice(0, hash))) ?? hashes.find(endsStore) ?? -1;
+}
+
+function fromEnvironment(text: string): Location {
+  const { address: label, dataset } = splitAt(text, text.indexOf('#'));
+  const value = process.env[label.slice('env:'.length)];
+  if (!value || value.startsWith('env:')) {
+    throw new RunError('INVALID_OPTION', 'That environment variable does not hold a location.', { dataset: label });
+  }
+  const location = parseLocation(value);
+  return { ...location, dataset: dataset ?? location.dataset, label };
+}
+
+export function parseLocation(text: string): Location {
+  if (text === '') throw new RunError('INVALID_OPTION', 'A location is empty.');
+  if (text.startsWith('env:') && !existsSync(text)) return fromEnvironment(text);
+  const scheme = SCHEME.exec(text)?.[1].toLowerCase();
+  if (!scheme) {
+    const parts = splitAt(text, datasetMarkIn(text));
+    return { ...parts, label: parts.address };
+  }
+  // A # before the last @ is part of a password, unless a database has been named by then.
+  const afterHost = /^[^#]*\/\/(?:[^#/]*@)?[^#/@:]*(?::\d+)?(?:[/?][^#]*)#/.exec(text)?.[0].length;
+  const parts = splitAt(text, afterHost ? afterHost - 1 : text.indexOf('#', text.lastIndexOf('@') + 1));
+  if (scheme !== 'file') return { ...parts, scheme, label: redact(parts.address) };
+  const address = fileURLToPath(parts.address);
+  return { ...parts, address, label: address };
+}

@@ -1,0 +1,42 @@
+/** Something that Decant decided or left out, which a careful user would want to know. */
+export interface Notice {
+  /** Stable, such as `TITLE_SKIPPED` or `KEPT_AS_TEXT`. */
+  readonly code: string;
+  readonly message: string;
+  readonly field?: string;
+  /** The first few lines (or rows) concerned. */
+  readonly lines?: readonly number[];
+}
+
+export type Notify = (notice: Notice) => void;
+
+/** Collects notices. A source that is read twice reports the same things twice, so repeats are dropped. */
+export class NoticeBoard {
+  readonly #byMessage = new Map<string, Notice>();
+
+  readonly notify: Notify = (notice) => {
+    this.#byMessage.set(notice.message, notice);
+  };
+
+  get notices(): Notice[] {
+    return [...this.#byMessage.values()];
+  }
+}
+
+export const EXAMPLE_COUNT = 5;
+
+/** Counts occurrences, and keeps the positions of the first few. */
+export class Sightings {
+  count = 0;
+  readonly positions: number[] = [];
+
+  add(position: number): void {
+    if (this.count++ < EXAMPLE_COUNT) this.positions.push(position);
+  }
+
+  /** `line 3`, `lines 3, 8 and 40 more`. */
+  describe(unit = 'line'): string {
+    const more = this.count - this.positions.length;
+    return `${unit}${this.count === 1 ? '' : 's'} ${this.positions.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  }
+}

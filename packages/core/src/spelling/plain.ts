@@ -1,0 +1,146 @@
+// Recognises values in plain form straight from their bytes. Every other spelling takes the slower path by strings.
+import { DOUBLE_DIGITS } from '../values/decimal.ts';
+
+const ZERO = 0x30;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const POINT = 0x2e;
+const COLON = 0x3a;
+const SPACE = 0x20;
+const LOWER_E = 0x65;
+const UPPER_T = 0x54;
+const UPPER_Z = 0x5a;
+const POWERS_OF_TEN = Float64Array.from({ length: DOUBLE_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
+
+/** Longer runs of digits, and larger exponents, are not numbers that a store could hold. */
+export const MOST_DIGITS = 1000;
+
+function skipDigits(bytes: Uint8Array, from: number, end: number): number {
+  let at = from;
+  while (at < end && (bytes[at] - ZERO) >>> 0 <= 9) at++;
+  return at;
+}
+
+/** The shape of a plain number, packed so that a hot loop allocates nothing. */
+export const SHAPE = {
+  wholeMask: 0x3ff,
+  scaleShift: 10,
+  scaleMask: 0x3ff,
+  negative: 1 << 20,
+  exponent: 1 << 21,
+} as const;
+
+/** The shape of a number as JSON writes it, or -1. A whole part of `0` counts as no digits. */
+export function scanNumber(bytes: Uint8Array, start: number, end: number): number {
+  if (end - start > MOST_DIGITS) return -1;
+  const first = bytes[start] === MINUS ? start + 1 : start;
+  let at = skipDigits(bytes, first, end);
+  const leadingZero = bytes[first] === ZERO;
+  if (at === first || (leadingZero && at > first + 1)) return -1;
+  let shape = (leadingZero ? 0 : at - first) | (first > start ? SHAPE.negative : 0);
+  if (at === end) return shape;
+  if (bytes[at] === POINT) {
+    const fraction = at + 1;
+    at = skipDigits(bytes, fraction, end);
+    if (at === fraction) return -1;
+    shape |= (at - fraction) << SHAPE.scaleShift;
+    if (at === end) return shape;
+  }
+  if ((bytes[at++] | 0x20) !== LOWER_E) return -1;
+  if (bytes[at] === MINUS || bytes[at] === PLUS) at++;
+  return at < end && end - at <= 3 && skipDigits(bytes, at, end) === end ? shape | SHAPE.exponent : -1;
+}
+
+/** The value of a plain number that has few digits and no exponent; NaN for any other. */
+export function readShortNumber(bytes: Uint8Array, start: number, end: number): number {
+  const negative = bytes[start] === MINUS;
+  let at = negative ? start + 1 : start;
+  if (end - at > DOUBLE_DIGITS) return Number.NaN;
+  let digits = 0;
+  let point = end - 1;
+  for (; at < end; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit >>> 0 <= 9) digits = digits * 10 + digit;
+    else if (digit === POINT - ZERO) point = at;
+    else return Number.NaN;
+  }
+  // Both operands are exact, so the quotient is the correctly rounded double.
+  const magnitude = point === end - 1 ? digits : digits / POWERS_OF_TEN[end - 1 - point];
+  return negative ? -magnitude : magnitude;
+}
+
+const TRUE = Buffer.from('true').readInt32LE();
+const FALS = Buffer.from('fals').readInt32LE();
+
+export function isPlainBoolean(view: DataView, start: number, end: number): boolean {
+  const length = end - start;
+  if (length !== 4 && length !== 5) return false;
+  const word = view.getInt32(start, true) | 0x20202020;
+  return length === 4 ? word === TRUE : word === FALS && (view.getUint8(start + 4) | 0x20) === LOWER_E;
+}
+
+/** Two digits as a number; a large one if they are not digits. */
+function pair(bytes: Uint8Array, at: number): number {
+  const tens = bytes[at] - ZERO;
+  const ones = bytes[at + 1] - ZERO;
+  return tens >>> 0 <= 9 && ones >>> 0 <= 9 ? tens * 10 + ones : 10_000;
+}
+
+export function isRealDate(year: number, month: number, day: number): boolean {
+  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1) return false;
+  if (day <= 28) return true;
+  if (month !== 2) return day <= 30 + ((month + (month >> 3)) & 1);
+  return day === 29 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+}
+
+function startsWithDate(bytes: Uint8Array, at: number): boolean {
+  if (bytes[at + 4] !== MINUS || bytes[at + 7] !== MINUS) return false;
+  return isRealDate(pair(bytes, at) * 100 + pair(bytes, at + 2), pair(bytes, at + 5), pair(bytes, at + 8));
+}
+
+function startsWithClock(bytes: Uint8Array, at: number): boolean {
+  return pair(bytes, at) < 24 && bytes[at + 2] === COLON && pair(bytes, at + 3) < 60;
+}
+
+/** What `scanTime` finds. The digits of the fraction of a second lie above `fractionShift`. */
+export const TIME = { date: 0, time: 1, datetime: 2, timestamp: 3, kindMask: 3, spaced: 4, fractionShift: 3 } as const;
+export const TIME_TYPES = ['date', 'time', 'datetime', 'timestamp'] as const;
+export const MOST_FRACTION_DIGITS = 12;
+
+/** The shape of an ISO date, time, datetime or timestamp, with its seconds, or -1. */
+export function scanTime(bytes: Uint8Array, start: number, end: number): number {
+  const length = end - start;
+  if (length < 8) return -1;
+  let at = start;
+  let shape: number = TIME.time;
+  if (bytes[start + 2] !== COLON) {
+    if (length < 10 || !startsWithDate(bytes, start)) return -1;
+    if (length === 10) return TIME.date;
+    const joint = bytes[start + 10];
+    if (length < 19 || (joint !== UPPER_T && joint !== SPACE)) return -1;
+    shape = joint === SPACE ? TIME.datetime | TIME.spaced : TIME.datetime;
+    at += 11;
+  }
+  if (!startsWithClock(bytes, at) || bytes[at + 5] !== COLON || pair(bytes, at + 6) >= 60) return -1;
+  at += 8;
+  if (at < end && bytes[at] === POINT) {
+    const fraction = at + 1;
+    at = skipDigits(bytes, fraction, end);
+    if (at === fraction || at - fraction > MOST_FRACTION_DIGITS) return -1;
+    shape |= (at - fraction) << TIME.fractionShift;
+  }
+  if (at === end) return shape;
+  const zone = bytes[at];
+  const isOffset = end - at === 6 && (zone === PLUS || zone === MINUS) && startsWithClock(bytes, at + 1);
+  const hasZone = isOffset || (end - at === 1 && zone === UPPER_Z);
+  return hasZone && (shape & TIME.kindMask) === TIME.datetime ? shape | TIME.timestamp : -1;
+}
+
+const scratch = Buffer.alloc(64);
+
+/** `scanTime` for a string. */
+export function scanTimeText(text: string): number {
+  if (text.length > scratch.length) return -1;
+  for (let index = 0; index < text.length; index++) scratch[index] = Math.min(text.charCodeAt(index), 0xff);
+  return scanTime(scratch, 0, text.length);
+}

@@ -1,0 +1,42 @@
+import type { Batch } from '../batch/batch.ts';
+import type { Field } from '../field.ts';
+
+/** Turns batches into batches. */
+export interface Step<Run extends StepRun = StepRun> {
+  readonly name: string;
+  /** Begins one run, given the fields that will come in. A mistake in the step's settings is thrown here. */
+  start(fields: readonly Field[]): Run;
+}
+
+export interface StepRun {
+  /** The fields that go out. */
+  readonly fields: readonly Field[];
+  /** Once true, no more input is read. Leave it undefined if that never happens. */
+  readonly isDone?: boolean;
+  /** A batch's `badRows` must be passed on; `Batch`'s own methods do that. */
+  process(batch: Batch): Batch | Promise<Batch>;
+  /** Runs after the last batch. It may give further batches, or throw to fail the run. */
+  finish?(): Iterable<Batch> | AsyncIterable<Batch>;
+}
+
+export interface SyncStepRun extends StepRun {
+  process(batch: Batch): Batch;
+}
+
+export function startSteps(steps: readonly Step[], fields: readonly Field[]): StepRun[] {
+  const runs: StepRun[] = [];
+  for (const step of steps) runs.push(step.start(runs.at(-1)?.fields ?? fields));
+  return runs;
+}
+
+async function* runStep(batches: AsyncIterable<Batch>, run: StepRun): AsyncGenerator<Batch> {
+  for await (const batch of batches) {
+    yield await run.process(batch);
+    if (run.isDone) break;
+  }
+  if (run.finish) yield* run.finish();
+}
+
+export function runSteps(batches: AsyncIterable<Batch>, runs: readonly StepRun[]): AsyncIterable<Batch> {
+  return runs.reduce(runStep, batches);
+}

@@ -1,0 +1,84 @@
+import type { Connection } from '../contracts/driver.ts';
+import { inDataset } from '../errors.ts';
+import { parseLocation } from '../location.ts';
+import { driverFor } from '../registry.ts';
+
+/** An open connection, and the dataset that its location named. */
+export interface Link {
+  readonly connection: Connection;
+  readonly dataset?: string;
+  /** Names the store in messages. */
+  readonly label: string;
+}
+
+export function labelOf(link: Link, dataset: string | undefined): string {
+  return dataset === undefined ? link.label : `${link.label}#${dataset}`;
+}
+
+/** The way to a store. It connects on first use, and closes the connection when its last user has released it. */
+export class Endpoint {
+  readonly #open: () => Promise<Link>;
+  #link: Promise<Link> | undefined;
+  #users = 0;
+  #staysOpen = false;
+  /** Frees what outlives connections, such as the spool of an upload. */
+  readonly dispose: () => void;
+
+  constructor(open: () => Promise<Link>, dispose: () => void = () => {}) {
+    this.#open = open;
+    this.dispose = dispose;
+  }
+
+  static at(text: string | URL, format?: string): Endpoint {
+    return new Endpoint(async () => {
+      const location = parseLocation(String(text));
+      try {
+        const driver = await driverFor(location, format);
+        return { connection: await driver.connect(location, format), dataset: location.dataset, label: location.label };
+      } catch (error) {
+        throw inDataset(error, location.label);
+      }
+    });
+  }
+
+  async acquire(): Promise<Link> {
+    this.#link ??= this.#open();
+    this.#users++;
+    try {
+      return await this.#link;
+    } catch (error) {
+      this.#users--;
+      this.#link = undefined;
+      throw error;
+    }
+  }
+
+  async release(): Promise<void> {
+    this.#users--;
+    if (!this.#staysOpen) await this.closeWhenIdle();
+  }
+
+  /** Keeps the connection between uses, until `closeWhenIdle`. */
+  keepOpen(): void {
+    this.#staysOpen = true;
+  }
+
+  async closeWhenIdle(): Promise<void> {
+    this.#staysOpen = false;
+    const opening = this.#link;
+    const link = await opening?.catch(() => undefined);
+    // A connection with nothing to close is kept, for it may hold the only copy of what a pipe delivered.
+    if (this.#users > 0 || this.#link !== opening || !link?.connection.close) return;
+    this.#link = undefined;
+    await link.connection.close();
+  }
+
+  async use<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const link = await this.acquire();
+    try {
+      return await work(link);
+    } finally {
+      await this.release();
+    }
+  }
+}

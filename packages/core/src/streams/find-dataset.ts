@@ -1,0 +1,49 @@
+import type { Connection } from '../contracts/driver.ts';
+import { quote, RunError } from '../errors.ts';
+import { listNames } from '../field.ts';
+import type { Link } from './endpoint.ts';
+
+async function hasRows(connection: Connection, dataset: string): Promise<boolean> {
+  const table = await connection.read({ dataset, limit: 1, notify: () => {} });
+  try {
+    for await (const batch of table.batches()) if (batch.positions.length > 0) return true;
+    return false;
+  } finally {
+    await table.close?.();
+  }
+}
+
+/** The dataset that a store stands for when none is named: its only one, or its only one with rows. */
+export async function soleDataset(connection: Connection, names: readonly string[]): Promise<string | undefined> {
+  if (names.length === 1) return names[0];
+  let sole: string | undefined;
+  for (const name of names) {
+    if (!(await hasRows(connection, name))) continue;
+    if (sole !== undefined) return undefined;
+    sole = name;
+  }
+  return sole;
+}
+
+export function noSuchDataset(label: string, names: readonly string[], wanted?: string): RunError {
+  if (wanted === undefined || names.length === 0) {
+    return new RunError('NOT_FOUND', 'It does not exist, or has no datasets.', { dataset: label });
+  }
+  return new RunError('NOT_FOUND', `There is no dataset ${quote(wanted)}.`, {
+    dataset: label,
+    hint: `It has ${listNames(names)}.`,
+  });
+}
+
+/** The name of the dataset to read. A file that is one table needs none. */
+export async function findDataset({ connection, label }: Link, named: string | undefined): Promise<string | undefined> {
+  if (!connection.holdsMany || (named !== undefined && (await connection.has(named)))) return named;
+  const names = await connection.datasetNames();
+  if (named !== undefined || names.length === 0) throw noSuchDataset(label, names, named);
+  const sole = await soleDataset(connection, names);
+  if (sole !== undefined) return sole;
+  throw new RunError('AMBIGUOUS_DATASET', `It has several datasets: ${listNames(names)}.`, {
+    dataset: label,
+    hint: `Name one, as in ${label}#${names[0]}.`,
+  });
+}

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { RunError } from '../errors.ts';
+
+const MEMORY_BYTES = 8 << 20;
+const LENGTH_BYTES = 4;
+
+const forgotten = new FinalizationRegistry<number>(closeSync);
+
+/** Keeps chunks for reading again: the first few megabytes in memory, and the rest in a temporary file. */
+export class Spool {
+  readonly #memory: Buffer[] = [];
+  #memoryBytes = 0;
+  #file: number | undefined;
+  #fileBytes = 0;
+  #isClosed = false;
+
+  add(chunk: Uint8Array): void {
+    this.#checkOpen();
+    if (this.#memoryBytes < MEMORY_BYTES) {
+      this.#memory.push(Buffer.from(chunk));
+      this.#memoryBytes += chunk.length + 128;
+      return;
+    }
+    const length = Buffer.alloc(LENGTH_BYTES);
+    length.writeUInt32LE(chunk.length);
+    this.#write(length);
+    this.#write(chunk);
+  }
+
+  /** A function that gives the next chunk, or nothing when it has caught up. It also sees chunks added later. */
+  reader(): () => Buffer | undefined {
+    let index = 0;
+    let offset = 0;
+    return () => {
+      this.#checkOpen();
+      if (index < this.#memory.length) return this.#memory[index++];
+      if (offset === this.#fileBytes) return undefined;
+      const chunk = this.#read(offset + LENGTH_BYTES, this.#read(offset, LENGTH_BYTES).readUInt32LE());
+      offset += LENGTH_BYTES + chunk.length;
+      return chunk;
+    };
+  }
+
+  close(): void {
+    if (this.#file !== undefined && !this.#isClosed) closeSync(this.#file);
+    forgotten.unregister(this);
+    this.#memory.length = 0;
+    this.#isClosed = true;
+  }
+
+  #checkOpen(): void {
+    if (this.#isClosed) throw new RunError('INVALID_STATE', 'The stream has been closed, and its data is gone.');
+  }
+
+  #openFile(): number {
+    if (this.#file === undefined) {
+      const path = join(tmpdir(), `decant-${randomUUID()}`);
+      this.#file = openSync(path, 'wx+', 0o600);
+      // With no name, the file can't outlive the process, however that ends.
+      unlinkSync(path);
+      forgotten.register(this, this.#file, this);
+    }
+    return this.#file;
+  }
+
+  #write(bytes: Uint8Array): void {
+    for (let done = 0; done < bytes.length; ) {
+      done += writeSync(this.#openFile(), bytes, done, bytes.length - done, this.#fileBytes + done);
+    }
+    this.#fileBytes += bytes.length;
+  }
+
+  #read(offset: number, length: number): Buffer {
+    const bytes = Buffer.allocUnsafe(length);
+    readSync(this.#openFile(), bytes, 0, length, offset);
+    return bytes;
+  }
+}
