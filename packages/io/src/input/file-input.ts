@@ -1,0 +1,56 @@
+import type { Stats } from 'node:fs';
+import { type FileHandle, open } from 'node:fs/promises';
+import { RunError } from '@decant/core';
+import { isSameFile } from '../file-stamp.ts';
+import { rethrowPlainly } from '../system-error.ts';
+import { CHUNK_BYTES, type Input } from './input.ts';
+
+/** A regular file. It is open only while it is being read, and every reading must find it as it first was. */
+export class FileInput implements Input {
+  readonly name: string;
+  readonly size: number;
+  readonly #stats: Stats;
+
+  constructor(path: string, stats: Stats) {
+    this.name = path;
+    this.size = stats.size;
+    this.#stats = stats;
+  }
+
+  async *chunks(start = 0, end = this.size): AsyncGenerator<Buffer> {
+    const last = Math.min(end, this.size);
+    const file = await open(this.name).catch(rethrowPlainly);
+    try {
+      await this.#checkUnchanged(file);
+      // One read runs ahead, on another thread, while the caller works on the last.
+      let reading = this.#read(file, start, last);
+      for (let at = start; at < last; ) {
+        const chunk = await reading;
+        if (chunk.length === 0) break;
+        at += chunk.length;
+        reading = this.#read(file, at, last);
+        yield chunk;
+      }
+    } finally {
+      await this.#checkUnchanged(file).finally(() => file.close());
+    }
+  }
+
+  #read(file: FileHandle, at: number, last: number): Promise<Buffer> {
+    const buffer = Buffer.allocUnsafeSlow(Math.max(0, Math.min(CHUNK_BYTES, last - at)));
+    const reading = file
+      .read(buffer, 0, buffer.length, at)
+      .then(({ bytesRead }) => buffer.subarray(0, bytesRead), rethrowPlainly);
+    // A reader that stops early never collects the read ahead.
+    reading.catch(() => {});
+    return reading;
+  }
+
+  async #checkUnchanged(file: FileHandle): Promise<void> {
+    if (isSameFile(this.#stats, await file.stat())) return;
+    throw new RunError('CHANGED_MEANWHILE', 'The file changed while it was being read.', {
+      dataset: this.name,
+      hint: 'Run again once it is complete, or pipe it in.',
+    });
+  }
+}

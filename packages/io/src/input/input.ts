@@ -1,0 +1,34 @@
+import type { ByteSource } from '@decant/core';
+
+/** Small enough that a chunk and its cell bounds stay in the processor's cache. */
+export const CHUNK_BYTES = 256 * 1024;
+
+/** Bytes as they are stored, perhaps compressed. */
+export interface Input extends ByteSource {
+  /** A file name, whose extension suggests the format. */
+  readonly name: string;
+  readonly size?: number;
+}
+
+/** A range of a stream that can only be read from its start, in chunks of bounded size. */
+export async function* byteRange(
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  start = 0,
+  end = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Buffer> {
+  let offset = 0;
+  for await (const chunk of chunks) {
+    const last = Math.min(chunk.length, end - offset);
+    for (let at = Math.max(0, start - offset); at < last; at += CHUNK_BYTES)
+      yield chunk.subarray(at, Math.min(last, at + CHUNK_BYTES));
+    offset += chunk.length;
+    if (offset >= end) return;
+  }
+}
+
+/** The first bytes of a source, or all if it has fewer. */
+export async function firstBytes(source: ByteSource, count: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of source.chunks(0, count)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}

@@ -1,0 +1,33 @@
+import { type ByteSource, type ReadRequest, RunError, type Table } from '@decant/core';
+import { formatToRead } from '../choose-format.ts';
+import { gunzipped, isGzip } from './gunzip.ts';
+import type { Input } from './input.ts';
+
+/** Opens bytes as a table: it unpacks gzip, picks the format and keeps track of how far reading has come. */
+export async function readInput(input: Input, request: ReadRequest): Promise<Table> {
+  if (request.query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
+  let reached = 0;
+  const watched: ByteSource = {
+    async *chunks(start = 0, end?: number) {
+      reached = start;
+      for await (const chunk of input.chunks(start, end)) {
+        reached += chunk.length;
+        yield chunk;
+      }
+    },
+  };
+  const isCompressed = await isGzip(input);
+  const source = isCompressed ? gunzipped(watched) : watched;
+  const format = await formatToRead(input.name, source, request.format);
+  const table = await format.read(source, request);
+  return {
+    fields: table.fields,
+    facts: { format: format.name, ...table.facts },
+    isOneShot: table.isOneShot,
+    batches: (partition) => table.batches(partition),
+    // Every part of a compressed file would have to be unpacked from the start.
+    partitions: isCompressed ? undefined : table.partitions?.bind(table),
+    fractionRead: () => (input.size ? reached / input.size : undefined),
+    close: table.close?.bind(table),
+  };
+}

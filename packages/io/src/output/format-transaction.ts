@@ -1,0 +1,61 @@
+import {
+  type ByteSource,
+  type Format,
+  type FormatWriter,
+  RunError,
+  type Stage,
+  type Transaction,
+  type WriteRequest,
+} from '@decant/core';
+import type { Output } from './output.ts';
+
+export interface OpenOutput {
+  readonly format: Format;
+  readonly output: Output;
+  /** The content to append to. */
+  readonly existing?: ByteSource;
+}
+
+/** The writing of one file or stream in some format. */
+export class FormatTransaction implements Transaction {
+  readonly #open: (request: WriteRequest) => Promise<OpenOutput>;
+  #output: Output | undefined;
+  #writer: FormatWriter | undefined;
+
+  constructor(open: (request: WriteRequest) => Promise<OpenOutput>) {
+    this.#open = open;
+  }
+
+  async stage(request: WriteRequest): Promise<Stage> {
+    if (request.mode === 'upsert') {
+      throw new RunError('UNSUPPORTED', "A file or stream can't be upserted into.", {
+        hint: 'Use a database, or --mode append or replace.',
+      });
+    }
+    const { format, output, existing } = await this.#open(request);
+    this.#output = output;
+    const writer = await format.write(output, request, existing);
+    this.#writer = writer;
+    return {
+      fields: writer.fields,
+      check: writer.check?.bind(writer),
+      write: (batch) => writer.write(batch),
+      get isAbandoned() {
+        return output.isAbandoned;
+      },
+    };
+  }
+
+  async prepare(): Promise<void> {
+    await this.#writer?.finish();
+    await this.#output?.prepare();
+  }
+
+  async commit(): Promise<void> {
+    await this.#output?.commit();
+  }
+
+  async abort(): Promise<void> {
+    await this.#output?.abort();
+  }
+}

@@ -1,0 +1,39 @@
+import { isAbsolute } from 'node:path';
+import { type Connection, RunError } from '@decant/core';
+import { stemOf } from '../choose-format.ts';
+import { readFiles } from '../input/read-files.ts';
+import { fileConnection } from './file.ts';
+
+export function isGlob(path: string): boolean {
+  return /[*?]|\[.+\]|\{.*,.*\}/.test(path);
+}
+
+/** Pads numbers, so that part-2 sorts before part-10 in every locale. */
+function sortKey(path: string): string {
+  return path.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+}
+
+/** The files that match a pattern, read as one table. As a target, a name such as `out[1].csv` is just a new file. */
+export async function globConnection(pattern: string): Promise<Connection> {
+  const file = await fileConnection(pattern);
+  return {
+    ...file,
+    datasetNames: async () => (isGlob(stemOf(pattern)) ? [] : [stemOf(pattern)]),
+    async read(request) {
+      const { glob } = await import('tinyglobby');
+      const paths = await glob(pattern, { absolute: isAbsolute(pattern), expandDirectories: false });
+      if (paths.length === 0) throw new RunError('NOT_FOUND', 'No file matches.');
+      return readFiles(
+        paths.sort((a, b) => (sortKey(a) + a < sortKey(b) + b ? -1 : 1)),
+        request,
+      );
+    },
+    async has(dataset) {
+      if (pattern.includes('*'))
+        throw new RunError('INVALID_OPTION', "A pattern can't be a target.", {
+          hint: 'Name a file, or a folder with a closing /.',
+        });
+      return file.has(dataset);
+    },
+  };
+}
