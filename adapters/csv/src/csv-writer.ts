@@ -1,0 +1,83 @@
+import {
+  type Batch,
+  type ByteSink,
+  type Field,
+  type FormatWriter,
+  illFormedCells,
+  type Notify,
+  NULL_BOUND,
+  packText,
+  Sightings,
+  type TextColumn,
+} from '@decant/core';
+import type { CellSpeller } from './cell-text.ts';
+import { CsvEncoder, type Style } from './encoder.ts';
+
+export interface CsvPlan {
+  readonly fields: readonly Field[];
+  readonly spellers: readonly CellSpeller[];
+  readonly style: Style;
+}
+
+function isNullAt({ bounds, first, step, type }: TextColumn, row: number): boolean {
+  const at = first + row * step;
+  return bounds[at] === NULL_BOUND || (bounds[at] === bounds[at + 1] && type !== 'string');
+}
+
+export class CsvWriter implements FormatWriter {
+  readonly fields: readonly Field[];
+  readonly check = illFormedCells;
+  readonly #output: ByteSink;
+  readonly #spellers: readonly CellSpeller[];
+  readonly #encoder: CsvEncoder;
+  readonly #notify: Notify;
+  /** What goes before the first row. It waits for that row, so that an early failure leaves a stream untouched. */
+  #opening: Buffer = Buffer.alloc(0);
+  /** Rows with no value at all, which a reader can't tell from blank lines. */
+  #blankRows = new Sightings();
+
+  constructor(output: ByteSink, { fields, spellers, style }: CsvPlan, notify: Notify) {
+    this.fields = fields;
+    this.#output = output;
+    this.#spellers = spellers;
+    this.#encoder = new CsvEncoder(style);
+    this.#notify = notify;
+  }
+
+  startWithHeader(names: readonly string[], prefix: string): void {
+    this.#opening = Buffer.concat([
+      Buffer.from(prefix),
+      this.#encoder.encode(names.map((name) => packText([name], 'string'))),
+    ]);
+  }
+
+  async write(batch: Batch): Promise<void> {
+    const columns = batch.columns.map((column, index) => this.#spellers[index](column));
+    this.#countBlankRows(columns, batch.positions);
+    await this.#open();
+    await this.#output.write(this.#encoder.encode(columns));
+  }
+
+  async finish(): Promise<void> {
+    await this.#open();
+    const { count, positions } = this.#blankRows;
+    if (count === 0) return;
+    const message = `Rows with no values (source ${this.#blankRows.describe('row')}) are written as blank rows. To read them back, use --keep-blank-rows.`;
+    this.#notify({ code: 'BLANK_ROWS_WRITTEN', message, lines: positions });
+  }
+
+  async #open(): Promise<void> {
+    const opening = this.#opening;
+    this.#opening = Buffer.alloc(0);
+    if (opening.length > 0) await this.#output.write(opening);
+  }
+
+  #countBlankRows(columns: readonly TextColumn[], positions: ArrayLike<number>): void {
+    for (let row = 0; row < positions.length && columns.length > 0; row++) {
+      if (isNullAt(columns[0], row) && columns.every((column) => isNullAt(column, row)))
+        this.#blankRows.add(positions[row]);
+      // In a single column, only the nulls at the very end are taken for blank lines.
+      else if (columns.length === 1 && this.#blankRows.count > 0) this.#blankRows = new Sightings();
+    }
+  }
+}

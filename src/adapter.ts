@@ -1,0 +1,35 @@
+// What an adapter's author needs, beyond the SDK itself.
+import './register.ts';
+
+export {
+  alreadyExists,
+  type BadCell,
+  type ByteSink,
+  type ByteSource,
+  type Connection,
+  cellTextOf,
+  DiscoveredTable,
+  type Driver,
+  type Format,
+  type FormatWriter,
+  type Grid,
+  type GridSource,
+  gridOf,
+  illFormedCells,
+  type Location,
+  pairFields,
+  parseJson,
+  type RawBatch,
+  type ReadRequest,
+  RecordCollector,
+  rawBatchOf,
+  registerDriver,
+  registerFormat,
+  type Stage,
+  type Table,
+  TextColumn,
+  type Transaction,
+  textOf,
+  type WriteRequest,
+} from '@decant/core';
+export { openText } from '@decant/io';
