@@ -1,5 +1,6 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
+import type { Place } from '../errors.ts';
 import type { Field } from '../field.ts';
 import type { Location } from '../location.ts';
 import type { Notify } from '../notice.ts';
@@ -44,6 +45,8 @@ export interface WriteRequest extends WriteOptions {
   readonly fields: readonly Field[];
   readonly notify: Notify;
   readonly signal?: AbortSignal;
+  /** Where the source had a row, given how many were written to the stage before it. For faults that show up late. */
+  placeOfRow?(row: number): Place;
 }
 
 /** Writes that become visible together or not at all. */
@@ -69,6 +72,8 @@ export interface Stage {
   readonly isAbandoned?: boolean;
   /** Cells that the store can't hold, for reasons that the fields don't express. Their rows become bad rows. */
   check?(batch: Batch): BadCell[];
+  /** Makes room for a cell that didn't fit, if it may, by changing `fields`. The batch is then fitted again. */
+  widen?(cell: BadCell): boolean;
   write(batch: Batch): Promise<void>;
   /**
    * With `deleteMissing`: keys of rows that the source still has, though they are not written this time. The batch

@@ -6,6 +6,8 @@ import { DataError, quote } from '../errors.ts';
 import { type Field, listNames, looseName, namesOf } from '../field.ts';
 import { fitterFor } from './fit-column.ts';
 
+export type BatchFitter = (batch: Batch, badCells: BadCell[]) => Batch;
+
 /** For each of `to`, the index of the field of `from` that fills it, or -1. Exact names win over loose ones. */
 export function pairFields(from: readonly Field[], to: readonly Field[]): number[] {
   const exact = new Map(from.map(({ name }, index) => [name, index]));
@@ -25,10 +27,7 @@ export function unpairedFields(from: readonly Field[], to: readonly Field[]): Fi
 }
 
 /** Makes the function that converts batches to a target's fields, which it matches by name. No field may be dropped. */
-export function batchFitterFor(
-  from: readonly Field[],
-  to: readonly Field[],
-): (batch: Batch, badCells: BadCell[]) => Batch {
+export function batchFitterFor(from: readonly Field[], to: readonly Field[]): BatchFitter {
   const homeless = namesOf(unpairedFields(from, to));
   if (homeless.length > 0) {
     throw new DataError('FIELD_MISMATCH', `There is no field for ${listNames(homeless)}.`, {

@@ -122,10 +122,15 @@ function badCell(field: string, row: number, value: string, { problem, hint }: M
 /** Like `converterFor`, and also holds the values to the field's limits. `from` is the field that they come from. */
 export function fitterFor(field: Field, from?: Field): ColumnFitter {
   const convert = converterFor(field);
-  const exceeds = limitCheckFor(field, from);
-  if (!exceeds) return convert;
+  const checkText = limitCheckFor(field, from);
+  // Values may have been computed by a step, which need not keep to the digits that its field had in the source.
+  const checkValues =
+    from === field ? checkText : limitCheckFor(field, from && { ...from, precision: undefined, scale: undefined });
+  if (!checkText && !checkValues) return convert;
   return (column, badCells) => {
     const converted = convert(column, badCells);
+    const exceeds = column instanceof TextColumn ? checkText : checkValues;
+    if (!exceeds) return converted;
     converted.values().forEach((value, row) => {
       const misfit = exceeds(value);
       if (!misfit) return;

@@ -2,13 +2,14 @@ import { unlessAborted } from '../abort.ts';
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
-import { batchFitterFor } from '../conversion/fit-batch.ts';
+import { type BatchFitter, batchFitterFor } from '../conversion/fit-batch.ts';
 import { DataError, inDataset, RunError } from '../errors.ts';
 import { checkFields, type Field, withPrimaryKey } from '../field.ts';
 import type { Notify } from '../notice.ts';
 import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
 import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
 import type { CommitGroup } from './commit-group.ts';
+import { RowLedger } from './row-ledger.ts';
 
 /** A dataset to write, and how. */
 export interface Destination {
@@ -35,7 +36,10 @@ export interface LoadPlan {
 
 interface OpenStage {
   readonly stage: Stage;
-  readonly fit: (batch: Batch, badCells: BadCell[]) => Batch;
+  readonly toDeclared: BatchFitter | undefined;
+  /** The fields of the rows that `toStage` takes. */
+  readonly incoming: readonly Field[];
+  toStage: BatchFitter;
 }
 
 function datasetOf({ settings }: Destination, link: Link, sourceName: string | undefined): string | undefined {
@@ -72,6 +76,7 @@ export class Load {
   readonly #link: Link;
   readonly #dataset: string | undefined;
   readonly #context: LoadContext;
+  readonly #ledger = new RowLedger();
   #exists = false;
   #hasRetained = false;
   #open: OpenStage | undefined;
@@ -118,11 +123,11 @@ export class Load {
   async stage(fields: readonly Field[]): Promise<void> {
     try {
       const declared = this.#to.settings.fields;
-      const request = this.#request(declared ?? fields);
+      const incoming = declared ?? fields;
+      const request = this.#request(incoming);
       const stage = await this.#context.group.join(this.#link.connection, this.#dataset, this.label).stage(request);
       const toDeclared = declared && batchFitterFor(fields, declared);
-      const toStage = batchFitterFor(declared ?? fields, stage.fields);
-      this.#open = { stage, fit: (batch, badCells) => toStage(toDeclared?.(batch, badCells) ?? batch, badCells) };
+      this.#open = { stage, toDeclared, incoming, toStage: batchFitterFor(incoming, stage.fields) };
     } catch (error) {
       throw inDataset(error, this.label);
     }
@@ -130,18 +135,29 @@ export class Load {
 
   /** The batch as the stage wants it. Cells that it can't hold are added to `badCells`. */
   fit(batch: Batch, badCells: BadCell[]): Batch {
-    const { stage, fit } = this.#opened;
-    const own: BadCell[] = [];
-    const fitted = fit(batch, own);
-    for (const cell of [...own, ...(stage.check?.(fitted) ?? [])]) {
-      badCells.push({ ...cell, reason: `For ${this.label}: ${cell.reason}` });
+    const open = this.#opened;
+    const { stage } = open;
+    const undeclared: BadCell[] = [];
+    const declared = open.toDeclared?.(batch, undeclared) ?? batch;
+    for (;;) {
+      const unconverted: BadCell[] = [];
+      const fitted = open.toStage(declared, unconverted);
+      const misfits = unconverted.concat(stage.check?.(fitted) ?? []);
+      if (misfits.some((cell) => stage.widen?.(cell))) {
+        open.toStage = batchFitterFor(open.incoming, stage.fields);
+        continue;
+      }
+      for (const cell of undeclared.concat(misfits)) {
+        badCells.push({ ...cell, reason: `For ${this.label}: ${cell.reason}` });
+      }
+      return fitted;
     }
-    return fitted;
   }
 
   async write(fitted: Batch): Promise<void> {
     if (fitted.length === 0) return;
     this.rowCount += fitted.length;
+    if (this.#link.connection.holdsMany) this.#ledger.add(fitted);
     await this.#guarded(this.#opened.stage.write(fitted));
   }
 
@@ -169,6 +185,7 @@ export class Load {
 
   /** Call once, after the commit or the abort. */
   release(): Promise<void> {
+    this.#ledger.close();
     return this.#to.endpoint.release();
   }
 
@@ -194,6 +211,7 @@ export class Load {
       fields: checkFields(settings.key?.length ? withPrimaryKey(fields, settings.key) : fields),
       notify,
       signal,
+      placeOfRow: (row) => this.#ledger.placeOf(row),
     };
   }
 

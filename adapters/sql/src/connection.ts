@@ -1,0 +1,149 @@
+import {
+  type Connection,
+  quote,
+  type ReadRequest,
+  RunError,
+  type Since,
+  type Table,
+  type Transaction,
+  type WriteRequest,
+} from '@decant/core';
+import type { Database, Session, TableShape } from './contracts.ts';
+import { Layout } from './load/layout.ts';
+import { planOf } from './load/plan.ts';
+import { SqlTransaction } from './load/transaction.ts';
+import { parentsFirst } from './parents-first.ts';
+import { maximumOf, readTable } from './read-table.ts';
+import { Turns } from './turns.ts';
+
+async function shapeOf(session: Session, dataset = ''): Promise<TableShape> {
+  const shape = await session.describe(dataset);
+  if (shape) return shape;
+  throw new RunError('NOT_FOUND', `There is no table ${quote(dataset)}.`);
+}
+
+/** A SQL database as a store. Every reading and every transaction has a session to itself. */
+export class SqlConnection implements Connection {
+  readonly holdsMany = true;
+  readonly sharesCommit = true;
+  readonly identity: string;
+  readonly #database: Database;
+  readonly #turns = new Turns();
+  /** For short jobs, such as looking a table up. */
+  #idle: Session | undefined;
+  /** While there is one, tables are read through it, one at a time. */
+  #snapshot: { session: Session; isInUse: boolean } | undefined;
+
+  constructor(database: Database, idle?: Session) {
+    this.#database = database;
+    this.identity = database.identity;
+    this.#idle = idle;
+  }
+
+  async datasetNames(): Promise<string[]> {
+    const tables = await this.#briefly((session) => session.tables());
+    return parentsFirst([...tables.keys()], (name) => tables.get(name) ?? []);
+  }
+
+  async has(dataset: string | undefined): Promise<boolean> {
+    return dataset !== undefined && (await this.#briefly((session) => session.describe(dataset))) !== undefined;
+  }
+
+  async read(request: ReadRequest): Promise<Table> {
+    const { session, release } = await this.#reader();
+    try {
+      const table =
+        request.query === undefined
+          ? await readTable(this.#database.dialect, session, await shapeOf(session, request.dataset), request)
+          : await session.query(request.query, request);
+      return { ...table, facts: { format: this.#database.dialect.name.toLowerCase() }, close: release };
+    } catch (error) {
+      await release();
+      throw error;
+    }
+  }
+
+  begin(): Transaction {
+    return new SqlTransaction(this.#database, (request) => this.#layoutOf(request));
+  }
+
+  destroy(dataset: string | undefined): Promise<void> {
+    return this.#briefly(async (session) => {
+      const shape = await shapeOf(session, dataset);
+      // SQLite would delete the rows that refer to it.
+      const child = shape.references.find(({ table }) => table !== shape.sql);
+      if (child)
+        throw new RunError('STORE_FAILED', `${quote(child.dataset)} refers to ${quote(dataset ?? '')}, so it stays.`);
+      await session.drop(shape);
+    });
+  }
+
+  async snapshot(): Promise<() => Promise<void>> {
+    const session = await this.#openReading();
+    const snapshot = { session, isInUse: false };
+    this.#snapshot = snapshot;
+    return () => {
+      if (this.#snapshot === snapshot) this.#snapshot = undefined;
+      return session.close();
+    };
+  }
+
+  async maximum(dataset: string, field: string): Promise<Since | undefined> {
+    const session = await this.#openReading();
+    try {
+      return await maximumOf(this.#database.dialect, session, await shapeOf(session, dataset), field);
+    } finally {
+      await session.close();
+    }
+  }
+
+  async plan(request: WriteRequest): Promise<string[]> {
+    return planOf(await this.#layoutOf(request));
+  }
+
+  close(): Promise<void> {
+    return this.#turns.take(async () => {
+      await this.#idle?.close();
+      this.#idle = undefined;
+    });
+  }
+
+  #layoutOf(request: WriteRequest): Promise<Layout> {
+    return this.#briefly((session) => Layout.of(this.#database.dialect, session, request));
+  }
+
+  async #reader(): Promise<{ session: Session; release(): Promise<void> }> {
+    const snapshot = this.#snapshot;
+    if (!snapshot || snapshot.isInUse) {
+      const session = await this.#openReading();
+      return { session, release: () => session.close() };
+    }
+    snapshot.isInUse = true;
+    const release = async (): Promise<void> => {
+      snapshot.isInUse = false;
+    };
+    return { session: snapshot.session, release };
+  }
+
+  async #openReading(): Promise<Session> {
+    const session = await this.#database.openSession();
+    await session.beginReading().catch(async (error) => {
+      await session.close();
+      throw error;
+    });
+    return session;
+  }
+
+  #briefly<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#turns.take(async () => {
+      if (!this.#idle?.isReusable) await this.#idle?.close();
+      const session = this.#idle?.isReusable ? this.#idle : await this.#database.openSession();
+      this.#idle = session;
+      try {
+        return await work(session);
+      } finally {
+        if (!session.isReusable) await session.close();
+      }
+    });
+  }
+}

@@ -1,0 +1,143 @@
+import {
+  type Column,
+  compareValues,
+  type Field,
+  given,
+  isNumeric,
+  pairFields,
+  parsePlain,
+  quote,
+  type RawBatch,
+  type ReadRequest,
+  range,
+  type Since,
+  type Table,
+  type UntypedField,
+} from '@decant/core';
+import { isHeldAsText, isUntyped } from './columns/column.ts';
+import type { Dialect, Session, SqlColumn, TableShape } from './contracts.ts';
+
+/** A column's field, as a source declares it. */
+export function sourceField(dialect: Dialect, column: SqlColumn): Field {
+  const { precision, scale, ...unlimited } = column.field;
+  const field = column.isRoomy ? unlimited : column.field;
+  if (!isHeldAsText(dialect, column)) return field;
+  // The text is plain, however the file that it came from was spelt.
+  return given({
+    ...field,
+    missingValues: undefined,
+    spelling: isNumeric(field.type) ? { decimalMark: '.' } : undefined,
+  });
+}
+
+export async function* numbered(names: readonly string[], runs: AsyncIterable<Column[]>): AsyncGenerator<RawBatch> {
+  let next = 1;
+  for await (const columns of runs) {
+    const positions = range(next, next + columns[0].length);
+    next += positions.length;
+    yield { names, columns, positions, origin: { unit: 'row' } };
+  }
+}
+
+/** The columns whose types say nothing, or hold values of another type in the rows that `from` gives. */
+export async function columnsToInfer(
+  dialect: Dialect,
+  session: Pick<Session, 'rows'>,
+  columns: readonly SqlColumn[],
+  from: string,
+  { notify }: Pick<ReadRequest, 'notify'>,
+): Promise<Set<SqlColumn>> {
+  const untyped = columns.filter((column) => isUntyped(dialect, column));
+  const doubted = columns.filter((column) => !untyped.includes(column) && dialect.conformity?.(column));
+  const tests = doubted.map(
+    (column) =>
+      `MAX(CASE WHEN ${dialect.quote(column.name)} IS NULL OR ${dialect.conformity?.(column)} THEN 0 ELSE 1 END)`,
+  );
+  const [faults] = tests.length > 0 ? await session.rows(`SELECT ${tests.join(', ')} FROM ${from}`) : [[]];
+  const mixed = doubted.filter((_, index) => Number(faults[index]) === 1);
+  for (const { field, type } of mixed) {
+    const message = `${quote(field.name)} is declared as ${type}, but not all its values are of type ${field.type}, so its type is inferred.`;
+    notify({ code: 'TYPE_INFERRED', field: field.name, message });
+  }
+  return new Set([...untyped, ...mixed]);
+}
+
+export function untypedField({
+  field: { name, nullable, primaryKey, description, nativeType },
+}: SqlColumn): UntypedField {
+  return given({ name, nullable, primaryKey, description, nativeType });
+}
+
+/** The same column, to be read as whatever it holds. */
+export function asUntyped(column: SqlColumn): SqlColumn {
+  return { ...column, isInferred: true };
+}
+
+function selectionOf(dialect: Dialect, columns: readonly SqlColumn[]): string {
+  return columns.map((column) => dialect.selection?.(column) ?? dialect.quote(column.name)).join(', ');
+}
+
+function filterFor(dialect: Dialect, columns: readonly SqlColumn[], { since, types, schema }: ReadRequest): string {
+  const column = columns.find(({ field }) => field.name === since?.field);
+  // The database doesn't know what a pinned type makes of the values.
+  const isPinned =
+    since && (Object.hasOwn(types ?? {}, since.field) || schema?.some(({ name }) => name === since.field));
+  const condition = since && column && !isPinned && !isHeldAsText(dialect, column) && dialect.notBefore(column, since);
+  return condition ? ` WHERE ${dialect.quote(column.name)} IS NULL OR ${condition}` : '';
+}
+
+/** Opens a table or a view, with the selection, the limit and the cursor pushed down. */
+export async function readTable(
+  dialect: Dialect,
+  session: Session,
+  shape: TableShape,
+  request: ReadRequest,
+): Promise<Table> {
+  const { select, expand, limit } = request;
+  // An expanded field is selected by the names of its parts.
+  const selected = shape.columns.filter(({ field }) => expand || (select?.includes(field.name) ?? true));
+  const wanted = selected.length > 0 ? selected : shape.columns;
+  const rest = `FROM ${shape.sql}${filterFor(dialect, shape.columns, request)}${limit === undefined ? '' : ` LIMIT ${limit}`}`;
+  const names = wanted.map(({ name }) => dialect.quote(name)).join(', ');
+  const inferred = await columnsToInfer(dialect, session, wanted, `(SELECT ${names} ${rest}) t`, request);
+  const read = wanted.map((column) => (inferred.has(column) ? asUntyped(column) : column));
+  const sql = `SELECT ${selectionOf(dialect, read)} ${rest}`;
+  return {
+    fields: shape.columns.map((column) => (inferred.has(column) ? untypedField(column) : sourceField(dialect, column))),
+    async *batches() {
+      if (read.length === 0) return;
+      yield* numbered(
+        read.map(({ field }) => field.name),
+        session.select(sql, read),
+      );
+    },
+  };
+}
+
+/** The greatest value of a field. The database narrows the rows down, and the exact comparison is made here. */
+export async function maximumOf(
+  dialect: Dialect,
+  session: Session,
+  shape: TableShape,
+  name: string,
+): Promise<Since | undefined> {
+  const fields = shape.columns.map(({ field }) => field);
+  const matched = pairFields([{ name, type: 'string' }], fields).indexOf(0);
+  // A field that --evolve is about to add has no values yet.
+  if (matched < 0) return undefined;
+  const column = shape.columns[matched];
+  const { type } = column.field;
+  const quoted = dialect.quote(column.name);
+  const near =
+    dialect.nearMaximum?.(column, shape.sql) ?? `${quoted} = (SELECT MAX(${quoted}) FROM ${shape.sql}) LIMIT 1`;
+  const isText = isHeldAsText(dialect, column);
+  const sql = `SELECT ${selectionOf(dialect, [column])} FROM ${shape.sql} WHERE ${isText ? `${quoted} IS NOT NULL` : near}`;
+  let greatest: Since['value'] | undefined;
+  for await (const [cells] of session.select(sql, [column])) {
+    for (const cell of cells.values()) {
+      const value = isText && typeof cell === 'string' ? parsePlain(cell, type) : cell;
+      if (value !== null && (greatest === undefined || compareValues(value, greatest, type) > 0)) greatest = value;
+    }
+  }
+  return greatest === undefined ? undefined : { field: name, type, value: greatest };
+}

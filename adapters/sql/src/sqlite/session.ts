@@ -1,0 +1,128 @@
+import {
+  type Column,
+  distinctNames,
+  quote,
+  type ReadRequest,
+  RunError,
+  type Table,
+  textOf,
+  type Value,
+} from '@decant/core';
+import type BetterSqlite from 'better-sqlite3';
+import { describedColumn } from '../columns/column.ts';
+import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
+import { asUntyped, columnsToInfer, numbered, sourceField } from '../read-table.ts';
+import { RowRuns } from '../row-runs.ts';
+import { bareQuery, doubleQuoted } from '../standard-sql.ts';
+import { describeTable, schemaEntry, tablesIn } from './catalog.ts';
+import { sqliteDialect } from './dialect.ts';
+import { type Handle, patiently, translated } from './file.ts';
+import { readerFor } from './values.ts';
+
+function parameterOf(value: Value): SqlValue {
+  if (typeof value === 'boolean' || Number.isSafeInteger(value)) return BigInt(value as number);
+  return value === null || typeof value !== 'object' || value instanceof Uint8Array ? value : textOf(value);
+}
+
+export class SqliteSession implements Session {
+  /** The file may be created or replaced at any time, and opening it is cheap. */
+  readonly isReusable = false;
+  readonly handle: Handle;
+  readonly #iterators = new Set<Iterator<unknown>>();
+
+  constructor(handle: Handle) {
+    this.handle = handle;
+  }
+
+  rows(sql: string, parameters: readonly SqlValue[] = []): Promise<SqlValue[][]> {
+    return patiently(() => this.#statement(sql).all(...parameters));
+  }
+
+  run(sql: string): Promise<number> {
+    return patiently(() => this.handle.prepare(sql).run().changes);
+  }
+
+  tables(): Promise<Map<string, string[]>> {
+    return patiently(() => tablesIn(this.handle));
+  }
+
+  describe(dataset: string): Promise<TableShape | undefined> {
+    return patiently(() => describeTable(this.handle, dataset));
+  }
+
+  async nameForNew(dataset: string): Promise<string> {
+    if (!/^sqlite_|\0/i.test(dataset)) return doubleQuoted(dataset);
+    throw new RunError('INVALID_OPTION', `SQLite doesn't allow ${quote(dataset)} as the name of a table.`);
+  }
+
+  async beginReading(): Promise<void> {
+    await this.run('PRAGMA query_only = ON');
+    await this.run('BEGIN');
+    // The snapshot starts with the first read.
+    await this.rows('SELECT 1 FROM sqlite_schema LIMIT 1');
+  }
+
+  async *select(
+    sql: string,
+    columns: readonly SqlColumn[],
+    parameters: readonly SqlValue[] = [],
+  ): AsyncGenerator<Column[]> {
+    const runs = new RowRuns<SqlValue>(columns.map(readerFor));
+    const rows = await patiently(() => this.#statement(sql).iterate(...parameters));
+    this.#iterators.add(rows);
+    try {
+      for (const row of rows) if (runs.add(row)) yield runs.take();
+      if (!this.handle.open) throw new RunError('INVALID_STATE', 'The source was closed while it was being read.');
+      if (!runs.isEmpty) yield runs.take();
+    } catch (error) {
+      throw translated(error);
+    } finally {
+      this.#iterators.delete(rows);
+    }
+  }
+
+  async query(sql: string, request: ReadRequest): Promise<Table> {
+    const parameters = (request.parameters ?? []).map(parameterOf);
+    const statement = await patiently(() => this.handle.prepare(sql));
+    if (!statement.reader || !statement.readonly) throw new RunError('INVALID_OPTION', 'A query must only read rows.');
+    const results = statement.columns();
+    const names = distinctNames(results.map(({ name }) => name));
+    const columns = results.map((result, index) => this.#resultColumn(result, `c${index}`, names[index]));
+    const from = `(WITH decant_query(${columns.map(({ name }) => name).join(', ')}) AS (${bareQuery(sql)}\n) SELECT * FROM decant_query)`;
+    const bound = { rows: (scan: string) => this.rows(scan, parameters) };
+    const inferred = await columnsToInfer(sqliteDialect, bound, columns, from, request);
+    const read = columns.map((column) => (inferred.has(column) ? asUntyped(column) : column));
+    return {
+      fields: read.map((column) =>
+        column.isInferred ? { name: column.field.name } : sourceField(sqliteDialect, column),
+      ),
+      // It may call random() or read the clock.
+      isOneShot: true,
+      batches: () => numbered(names, this.select(sql, read, parameters)),
+    };
+  }
+
+  async drop({ sql, refusal }: TableShape): Promise<void> {
+    await this.run(`DROP ${refusal ? 'VIEW' : 'TABLE'} ${sql}`);
+  }
+
+  async close(): Promise<void> {
+    // A connection can't be closed while a statement is stepping.
+    for (const iterator of this.#iterators) iterator.return?.();
+    this.handle.close();
+  }
+
+  #statement(sql: string): BetterSqlite.Statement<SqlValue[], SqlValue[]> {
+    return this.handle.prepare<SqlValue[], SqlValue[]>(sql).raw().safeIntegers();
+  }
+
+  /** A column that comes straight from a table has its type, but a join may repeat or null its values. */
+  #resultColumn({ table, column }: BetterSqlite.ColumnDefinition, name: string, fieldName: string): SqlColumn {
+    const shape = table !== null && schemaEntry(this.handle, table) ? describeTable(this.handle, table) : undefined;
+    const origin =
+      shape?.columns.find((known) => known.name === column) ??
+      describedColumn(sqliteDialect, { name, type: '', note: {} });
+    const { nullable, primaryKey, ...field } = origin.field;
+    return { name, type: origin.type, field: { ...field, name: fieldName } };
+  }
+}

@@ -1,0 +1,117 @@
+import { type Column, DataError, ValueColumn } from '@decant/core';
+import type BetterSqlite from 'better-sqlite3';
+import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
+import { keyText } from '../load/faults.ts';
+import { doubleQuoted } from '../standard-sql.ts';
+import { type Handle, patiently, translated } from './file.ts';
+import { type Bound, boundValues, readerFor } from './values.ts';
+
+const ROWS_PER_STATEMENT = 50;
+const MOST_VARIABLES = 32_766;
+
+/** The expressions that give a table's values in other types. SQLite's own casts would round them. */
+export function conversions(handle: Handle, from: readonly SqlColumn[], to: readonly SqlColumn[]): string {
+  const readers = from.map(readerFor);
+  handle.function('decant_convert', { safeIntegers: true }, (index: bigint, stored: SqlValue) => {
+    const value = stored === null ? null : readers[Number(index)](stored);
+    return boundValues(to[Number(index)], new ValueColumn([value]))[0];
+  });
+  return from
+    .map(({ name, type }, index) => {
+      const column = doubleQuoted(name);
+      if (type === to[index].type) return column;
+      if (to[index].type === 'TEXT') return `decant_convert(${index}, ${column})`;
+      return to[index].field.type === 'datetime'
+        ? `iif(date(${column}) = ${column}, ${column} || 'T00:00:00', ${column})`
+        : column;
+    })
+    .join(', ');
+}
+
+/** A table in the staging file. */
+export class SqliteStaging implements Staging {
+  readonly sql: string;
+  readonly #handle: Handle;
+  readonly #blame: Blame;
+  readonly #create: (columns: readonly SqlColumn[]) => string;
+  readonly #inserts = new Map<number, BetterSqlite.Statement<Bound[]>>();
+  #columns: readonly SqlColumn[];
+  #rowCount = 0;
+
+  /** `create` gives the statement that creates the table. */
+  constructor(
+    handle: Handle,
+    sql: string,
+    columns: readonly SqlColumn[],
+    create: (columns: readonly SqlColumn[]) => string,
+    blame: Blame,
+  ) {
+    this.sql = sql;
+    this.#handle = handle;
+    this.#columns = columns;
+    this.#create = create;
+    this.#blame = blame;
+    handle.exec(create(columns));
+  }
+
+  async insert(cells: readonly Column[]): Promise<void> {
+    const values = cells.map((column, index) => boundValues(this.#columns[index], column));
+    const { length } = cells[0];
+    const step = Math.min(ROWS_PER_STATEMENT, Math.floor(MOST_VARIABLES / cells.length));
+    let row = 0;
+    try {
+      for (; row + step <= length; row += step) this.#insertRows(values, row, step);
+    } catch (error) {
+      // The statement has been undone. Its rows go in one by one below, which finds the one at fault.
+      if (!(translated(error) instanceof DataError)) throw translated(error);
+    }
+    try {
+      for (; row < length; row++) this.#insertRows(values, row, 1);
+    } catch (error) {
+      throw this.#blame(this.#withKey(translated(error), values, row), this.#rowCount + row);
+    }
+    this.#rowCount += length;
+  }
+
+  retype(columns: readonly SqlColumn[]): Promise<void> {
+    return patiently(() => {
+      const values = conversions(this.#handle, this.#columns, columns);
+      this.#handle.exec(`ALTER TABLE ${this.sql} RENAME TO decant_narrow; ${this.#create(columns)};
+        INSERT INTO ${this.sql} SELECT ${values} FROM decant_narrow; DROP TABLE decant_narrow`);
+      this.#columns = columns;
+    });
+  }
+
+  async index(columns: readonly SqlColumn[]): Promise<void> {
+    if (columns.length === 0) return;
+    const names = columns.map(({ name }) => name).join(', ');
+    await patiently(() => this.#handle.exec(`CREATE INDEX ${this.sql}_key ON ${this.sql} (${names})`));
+  }
+
+  #insertRows(values: readonly (readonly Bound[])[], first: number, count: number): void {
+    const width = values.length;
+    const parameters = new Array<Bound>(count * width);
+    for (let index = 0; index < width; index++) {
+      const column = values[index];
+      for (let row = 0; row < count; row++) parameters[row * width + index] = column[first + row];
+    }
+    this.#statementFor(count).run(...parameters);
+  }
+
+  #statementFor(count: number): BetterSqlite.Statement<Bound[]> {
+    let statement = this.#inserts.get(count);
+    if (!statement) {
+      const row = `(${this.#columns.map(() => '?').join(',')})`;
+      statement = this.#handle.prepare<Bound[]>(`INSERT INTO ${this.sql} VALUES ${Array(count).fill(row).join(',')}`);
+      this.#inserts.set(count, statement);
+    }
+    return statement;
+  }
+
+  /** SQLite names the constraint, but not the value. */
+  #withKey(error: Error, values: readonly (readonly Bound[])[], row: number): Error {
+    if (!(error instanceof DataError) || !error.reason.startsWith('UNIQUE')) return error;
+    const key = this.#columns.flatMap(({ field }, index) => (field.primaryKey ? [values[index][row] ?? null] : []));
+    return new DataError(error.code, `An earlier row has the same key, ${keyText(key)}.`, { cause: error.cause });
+  }
+}

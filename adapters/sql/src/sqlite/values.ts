@@ -1,0 +1,118 @@
+// Between Decant's values and those that better-sqlite3 binds and returns.
+import {
+  type Column,
+  comparableTime,
+  decimalFrom,
+  isTemporal,
+  parseJson,
+  parsePlain,
+  stringifyJson,
+  textOf,
+  type Value,
+  withoutExponent,
+} from '@decant/core';
+import { plainTexts } from '../columns/cells.ts';
+import type { SqlColumn, SqlValue } from '../contracts.ts';
+import { affinityOf, INTEGER_RANGE, nativeType } from './types.ts';
+
+/** Stands for a value that the column would change. */
+export const MISFIT = undefined;
+export type Bound = SqlValue | typeof MISFIT;
+
+/** Text that a column of numeric affinity turns into a number. */
+const LOOKS_NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
+
+function boundInteger(integer: bigint): Bound {
+  return integer >= INTEGER_RANGE[0] && integer <= INTEGER_RANGE[1] ? integer : MISFIT;
+}
+
+function boundNumber(value: NonNullable<Value>): Bound {
+  if (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  // SQLite would store such a double as the integer that it is in binary, which has other digits.
+  const digits = withoutExponent(textOf(value));
+  const integer = /^-?\d+$/.test(digits) ? boundInteger(BigInt(digits)) : MISFIT;
+  // NaN would be stored as null.
+  return integer ?? (typeof value === 'number' && !Number.isNaN(value) ? value : MISFIT);
+}
+
+/** For a column that keeps each value's own type. Every JS number would be bound as REAL. */
+function boundScalar(value: NonNullable<Value>, isNumericColumn: boolean): Bound {
+  if (typeof value === 'string') return isNumericColumn && LOOKS_NUMERIC.test(value) ? MISFIT : value;
+  if (value instanceof Uint8Array) return value;
+  return Number.isSafeInteger(value) ? BigInt(value as number) : boundNumber(value);
+}
+
+/** For a column declared as JSON, which has numeric affinity. */
+function boundJson(value: NonNullable<Value>): Bound {
+  const text = stringifyJson(value);
+  return LOOKS_NUMERIC.test(text) ? boundNumber(value) : text;
+}
+
+function binderFor({ type, field }: SqlColumn): ((value: NonNullable<Value>) => Bound) | undefined {
+  const isUntyped = nativeType(type).type === undefined;
+  const scalar = (value: NonNullable<Value>): Bound => boundScalar(value, affinityOf(type) === 'NUMERIC');
+  switch (field.type) {
+    case 'boolean':
+      return (value) => (value ? 1n : 0n);
+    case 'integer':
+    case 'decimal':
+      return isUntyped ? scalar : boundNumber;
+    case 'float':
+      return (value) => (Number.isNaN(value) ? MISFIT : (value as number));
+    case 'json':
+      return field.scalars && isUntyped ? scalar : boundJson;
+    case 'string':
+      return isUntyped ? scalar : undefined;
+    default: {
+      // SQLite compares times as text, so a key needs one spelling.
+      const zone = field.type === 'timestamp' ? 'Z' : '';
+      const isKey = field.primaryKey && isTemporal(field.type);
+      return isKey ? (value) => comparableTime(value as string, field.type) + zone : undefined;
+    }
+  }
+}
+
+/** A batch is checked and then written, and converting it is a good part of the work. */
+const converted = new WeakMap<Column, { type: string; isKey: boolean; values: readonly Bound[] }>();
+
+export function boundValues(column: SqlColumn, cells: Column): readonly Bound[] {
+  const { type, field } = column;
+  const isKey = !!field.primaryKey && isTemporal(field.type);
+  const known = converted.get(cells);
+  if (known?.type === type && known.isKey === isKey) return known.values;
+  const isText = field.type !== 'string' && affinityOf(type) === 'TEXT';
+  const bind = binderFor(column);
+  let values: readonly Bound[];
+  if (isText) values = plainTexts(cells, field);
+  else if (bind) values = cells.values().map((value) => (value === null ? null : bind(value)));
+  else values = cells.values() as readonly SqlValue[];
+  converted.set(cells, { type, isKey, values });
+  return values;
+}
+
+/** A stored value, whatever its column says. */
+function ownValue(stored: NonNullable<SqlValue>): Value {
+  if (typeof stored === 'bigint') return Number.isSafeInteger(Number(stored)) ? Number(stored) : stored;
+  return stored instanceof Uint8Array ? new Uint8Array(stored) : stored;
+}
+
+/** Makes the function that reads a column's values. The core converts, or refuses, any that isn't of the field's type. */
+export function readerFor({ type, field, isInferred }: SqlColumn): (stored: NonNullable<SqlValue>) => Value {
+  if (isInferred) return ownValue;
+  if (field.type === 'json' && nativeType(type).type !== undefined) {
+    return (stored) => (typeof stored === 'string' ? parseJson(stored) : ownValue(stored));
+  }
+  if (affinityOf(type) === 'TEXT') return ownValue;
+  switch (field.type) {
+    case 'boolean':
+      return (stored) => (stored === 0n || stored === 1n ? stored === 1n : ownValue(stored));
+    case 'decimal':
+      return (stored) => (typeof stored === 'bigint' ? decimalFrom(String(stored)) : ownValue(stored));
+    case 'datetime':
+    case 'timestamp':
+      return (stored) =>
+        typeof stored === 'string' && stored[10] === ' ' ? parsePlain(stored, field.type) : ownValue(stored);
+    default:
+      return ownValue;
+  }
+}
