@@ -5,21 +5,15 @@ import {
   isNumeric,
   isTemporal,
   pairFields,
-  RunError,
   respellerFor,
   SourceStream,
   singleTableEndpoint,
   type WriteRequest,
 } from '@decant/core';
+import { cannotAppend } from '@decant/io';
 import { type CellSpeller, originalSpeller, plainSpeller } from './cell-text.ts';
 import { CsvTable } from './csv-table.ts';
 import { type CsvPlan, CsvWriter } from './csv-writer.ts';
-
-function cannotAppend(reason: string): RunError {
-  return new RunError('UNSUPPORTED', `Rows can't be appended, because ${reason}.`, {
-    hint: 'Copy it to a new file first.',
-  });
-}
 
 /** New numbers and dates are spelt like those above them, or the column would no longer read as one type. */
 function spellerFor(incoming: Field, existing: Field | undefined): CellSpeller {

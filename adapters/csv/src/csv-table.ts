@@ -10,21 +10,19 @@ import {
   type Table,
   type TableFacts,
 } from '@decant/core';
-import { openText, type TextSource } from '@decant/io';
+import { Boundaries, openText, type TextSource } from '@decant/io';
 import { parsedGrids } from './parsed-grids.ts';
 import { canScan, type Stretch, scannedGrids } from './scanned-grids.ts';
 import { type Sniffed, sniff } from './sniff.ts';
-
-const PARTITION_BYTES = 4 << 20;
 
 /** The table in a CSV file. Its partitions are byte ranges between rows, which the first reading marks as it goes. */
 export class CsvTable implements Table {
   readonly sniffed: Sniffed;
   readonly discovered: DiscoveredTable;
   readonly facts: TableFacts;
-  readonly #boundaries: readonly Stretch[];
+  readonly #boundaries: Boundaries<Stretch>;
 
-  private constructor(sniffed: Sniffed, discovered: DiscoveredTable, boundaries: readonly Stretch[]) {
+  private constructor(sniffed: Sniffed, discovered: DiscoveredTable, boundaries: Boundaries<Stretch>) {
     this.sniffed = sniffed;
     this.discovered = discovered;
     this.facts = { dialect: sniffed.dialect, headerLines: discovered.headerLines };
@@ -37,7 +35,7 @@ export class CsvTable implements Table {
     }
     const text = await openText(input, request.encoding);
     const sniffed = await sniff(text, request, preferredDelimiter);
-    const boundaries = [sniffed.stretch];
+    const boundaries = new Boundaries(text, sniffed.stretch);
     const grids = gridReader(text, sniffed, boundaries, request);
     const discovered = await DiscoveredTable.in(
       { unit: 'line', quotesEveryCell: sniffed.quotesEveryCell, grids },
@@ -51,25 +49,18 @@ export class CsvTable implements Table {
   }
 
   async partitions(): Promise<Partition[]> {
-    return this.#boundaries.map((stretch, index, all) => ({
-      ...stretch,
-      ...(all[index + 1] && { end: all[index + 1].start }),
-    }));
+    return this.#boundaries.partitions();
   }
 }
 
 function gridReader(
   text: TextSource,
   { dialect, stretch }: Sniffed,
-  boundaries: Stretch[],
+  boundaries: Boundaries<Stretch>,
   { notify }: ReadRequest,
 ): (partition?: Partition) => AsyncIterable<Grid> {
   if (!canScan(dialect)) return () => parsedGrids(text, dialect, stretch.start, stretch.line);
-  const onBoundary = (boundary: Stretch): void => {
-    // Text in another encoding can be read only from its start.
-    if (text.encoding === 'utf-8' && boundary.start >= boundaries[boundaries.length - 1].start + PARTITION_BYTES)
-      boundaries.push(boundary);
-  };
+  const onBoundary = (boundary: Stretch): void => boundaries.offer(boundary);
   return (partition) =>
     partition
       ? scannedGrids(text, dialect, { ...stretch, ...partition })

@@ -1,7 +1,9 @@
 export { type Bytes, type FromBytesOptions, fromBytes } from './from-bytes.ts';
+export { Boundaries } from './input/boundaries.ts';
 export { ByteWindow } from './input/byte-window.ts';
 export { firstBytes } from './input/input.ts';
 export { openText, type TextSource } from './input/text-source.ts';
+export { cannotAppend } from './output/cannot-append.ts';
 export { publish, syncToDisk } from './output/publish.ts';
 export { realPathOf, temporaryPathBeside } from './output/temporary-path.ts';
 export { fileDriver } from './stores/file-driver.ts';

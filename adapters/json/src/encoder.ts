@@ -1,0 +1,130 @@
+import {
+  ByteWriter,
+  type Column,
+  firstBytesOf,
+  NULL_BOUND,
+  packText,
+  stringifyJson,
+  TextColumn,
+  type TextType,
+} from '@decant/core';
+import { QUOTE } from './marks.ts';
+import { specialBytes } from './tokens.ts';
+import { Words } from './words.ts';
+
+const NINE = 0x39;
+const UPPER_T = 0x54;
+const LOWER_T = 0x74;
+const DATE_LENGTH = 10;
+const [NULL, TRUE, FALSE] = ['null', 'true', 'false'].map((word) => new Words(Buffer.from(word)));
+const ESCAPES = Array.from({ length: 256 }, (_, byte) => {
+  const escaped = JSON.stringify(String.fromCharCode(byte)).slice(1, -1);
+  return escaped.length > 1 ? new Words(Buffer.from(escaped)) : undefined;
+});
+const LONGEST_ESCAPE = 6;
+
+const [TEXT, NUMBER, BOOLEAN, QUOTED, DATETIME, AS_IS] = [0, 1, 2, 3, 4, 5];
+const MANNERS: Readonly<Record<TextType, number>> = {
+  untyped: TEXT,
+  string: TEXT,
+  integer: AS_IS,
+  decimal: NUMBER,
+  float: NUMBER,
+  boolean: BOOLEAN,
+  date: QUOTED,
+  time: QUOTED,
+  binary: QUOTED,
+  datetime: DATETIME,
+  timestamp: DATETIME,
+  json: AS_IS,
+};
+
+function asText(column: Column): TextColumn {
+  if (column instanceof TextColumn) return column;
+  return packText(
+    column.values().map((value) => (value === null ? null : stringifyJson(value))),
+    'json',
+  );
+}
+
+function copy(from: DataView, start: number, end: number, output: DataView, to: number): number {
+  const shift = to - start;
+  for (let at = start; at < end; at += 4) output.setInt32(at + shift, from.getInt32(at, true), true);
+  return end + shift;
+}
+
+function copyQuoted(from: DataView, start: number, end: number, output: DataView, to: number): number {
+  const after = copy(from, start, end, output, to + 1);
+  output.setUint8(to, QUOTE);
+  output.setUint8(after, QUOTE);
+  return after + 1;
+}
+
+function copyEscaped(from: DataView, start: number, end: number, output: DataView, first: number): number {
+  let to = first;
+  output.setUint8(to++, QUOTE);
+  for (let at = start; at < end; ) {
+    const word = from.getInt32(at, true);
+    const count = Math.min(4, end - at);
+    output.setInt32(to, word, true);
+    if (firstBytesOf(specialBytes(word), count) === 0) {
+      at += count;
+      to += count;
+    } else {
+      at++;
+      to = ESCAPES[word & 0xff]?.copyTo(output, to) ?? to + 1;
+    }
+  }
+  output.setUint8(to, QUOTE);
+  return to + 1;
+}
+
+/** Writes columns as JSON objects, from bytes to bytes. */
+export class RecordEncoder {
+  /** What goes before each value: its key, and the brace or comma before that. */
+  readonly #keys: readonly Words[];
+  readonly #ending: Words;
+  #expectedBytes = 1024;
+
+  constructor(names: readonly string[], opening: string, ending: string) {
+    const keys = names.map((name, index) => `${index === 0 ? `${opening}{` : ','}${JSON.stringify(name)}:`);
+    this.#keys = keys.map((key) => new Words(Buffer.from(key)));
+    this.#ending = new Words(Buffer.from(`${names.length === 0 ? `${opening}{` : ''}}${ending}`));
+  }
+
+  encode(columns: readonly Column[], length: number): Buffer {
+    const texts = columns.map(asText);
+    const manners = texts.map(({ type }) => MANNERS[type]);
+    const writer = new ByteWriter(this.#expectedBytes);
+    for (let row = 0; row < length; row++) this.#writeRecord(writer, texts, manners, row);
+    this.#expectedBytes = Math.ceil(writer.length * 1.05);
+    return writer.written();
+  }
+
+  #writeRecord(writer: ByteWriter, columns: readonly TextColumn[], manners: readonly number[], row: number): void {
+    for (let index = 0; index < columns.length; index++) {
+      const { bounds, first, step, text } = columns[index];
+      const start = bounds[first + row * step];
+      const end = bounds[first + row * step + 1];
+      const key = this.#keys[index];
+      const manner = manners[index];
+      writer.reserve(key.length + (end - start + 1) * (manner === TEXT ? LONGEST_ESCAPE : 1) + NULL.length);
+      const { view } = writer;
+      let to = key.copyTo(view, writer.length);
+      if (start === end && (start === NULL_BOUND || manner !== TEXT)) to = NULL.copyTo(view, to);
+      else if (manner === TEXT) to = copyEscaped(text.view, start, end, view, to);
+      else if (manner === BOOLEAN) to = ((text.bytes[start] | 0x20) === LOWER_T ? TRUE : FALSE).copyTo(view, to);
+      // JSON has no NaN or Infinity, which end in a letter, so they are written as strings.
+      else if (manner === AS_IS || (manner === NUMBER && text.bytes[end - 1] <= NINE))
+        to = copy(text.view, start, end, view, to);
+      else {
+        const joint = to + 1 + DATE_LENGTH;
+        to = copyQuoted(text.view, start, end, view, to);
+        if (manner === DATETIME) view.setUint8(joint, UPPER_T);
+      }
+      writer.length = to;
+    }
+    writer.reserve(this.#ending.length);
+    writer.length = this.#ending.copyTo(writer.view, writer.length);
+  }
+}
