@@ -1,1 +1,6 @@
 import './register.ts';
+import { main } from '@decant/cli';
+import manifest from '../package.json' with { type: 'json' };
+
+const exitCode = await main(process.argv.slice(2), manifest.version);
+if (exitCode !== 0) process.exitCode = exitCode;

@@ -51,7 +51,7 @@ export {
   type Spelling,
   withPrimaryKey,
 } from './field.ts';
-export { LIMITS, nestedTooDeep, rowTooLong, tooManyFields } from './limits.ts';
+export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
 export { distinctNames } from './names.ts';
 export { type Notice, type Notify, Sightings } from './notice.ts';
@@ -65,6 +65,7 @@ export {
   type WriteMode,
   type WriteOptions,
 } from './options.ts';
+export { printable } from './printable.ts';
 export {
   formatForExtension,
   formatNamed,
@@ -86,6 +87,7 @@ export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts'
 export { Replay } from './streams/replay.ts';
 export { singleTableEndpoint } from './streams/single-table.ts';
 export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';
+export { Spool } from './streams/spool.ts';
 export { TargetStream, target } from './streams/target-stream.ts';
 export { fromTableSchema } from './table-schema/read.ts';
 export type { TableSchema } from './table-schema/types.ts';

@@ -1,0 +1,28 @@
+import { type Command, Option } from 'commander';
+import { withReadingOptions } from './reading-options.ts';
+import type { Session } from './session.ts';
+
+/** A command of the program. `run` gives false if the data failed. */
+export interface CommandSpec<Flags> {
+  readonly name: string;
+  readonly summary: string;
+  readonly examples: readonly string[];
+  /** Adds its arguments and its own options. */
+  define(command: Command): void;
+  run(locations: string[], flags: Flags, session: Session): Promise<boolean>;
+}
+
+export function examplesHelp(examples: readonly string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`;
+}
+
+export function addCommand(program: Command, spec: CommandSpec<never>): Command {
+  const command = program.command(spec.name).description(spec.summary);
+  spec.define(command);
+  const levels = new Option('--log-level <level>', 'error leaves out notices; debug adds stack traces');
+  return withReadingOptions(command)
+    .optionsGroup('Output:')
+    .option('--json', 'print what the SDK returns')
+    .addOption(levels.choices(['error', 'info', 'debug']))
+    .addHelpText('after', examplesHelp(spec.examples));
+}

@@ -1,0 +1,66 @@
+import { constants } from 'node:os';
+import { inspect } from 'node:util';
+import { DataError, DecantError, messageOf, printable, stringifyJson } from '@decant/core';
+import { Command, CommanderError } from 'commander';
+import { addCommand, type CommandSpec, examplesHelp } from './command.ts';
+import { copyCommand } from './commands/copy.ts';
+import { describeCommand } from './commands/describe.ts';
+import { previewCommand } from './commands/preview.ts';
+import { type OutputFlags, Session } from './session.ts';
+
+const COMMANDS: readonly CommandSpec<never>[] = [copyCommand, previewCommand, describeCommand];
+const EXIT = { done: 0, dataFailed: 1, couldNotRun: 2 };
+
+/** The first signal lets the run undo its work. A second ends the process as usual. */
+function abortOnSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => controller.abort(name));
+  return controller.signal;
+}
+
+function errorText(error: unknown, { json, logLevel }: OutputFlags): string {
+  if (logLevel === 'debug') return inspect(error);
+  if (!json) return `error: ${error instanceof DataError ? error.message : printable(messageOf(error))}`;
+  return stringifyJson({ error: error instanceof DecantError ? error.toJSON() : { message: messageOf(error) } }, '  ');
+}
+
+async function run(spec: CommandSpec<never>, command: Command): Promise<number> {
+  const { json, logLevel, ...flags } = command.opts<OutputFlags>();
+  const signal = abortOnSignals();
+  const session = new Session({ json, logLevel }, signal);
+  try {
+    return (await spec.run(command.args, flags as never, session)) ? EXIT.done : EXIT.dataFailed;
+  } catch (error) {
+    session.print(errorText(error, session.flags), process.stderr);
+    // A stalled pipe or server may still hold the process open.
+    if (signal.aborted) process.exit(128 + constants.signals[signal.reason as NodeJS.Signals]);
+    return error instanceof DataError ? EXIT.dataFailed : EXIT.couldNotRun;
+  }
+}
+
+/** Runs a command line, and gives its exit code. */
+export async function main(args: readonly string[], version: string): Promise<number> {
+  let exitCode = EXIT.done;
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', ({ code }: NodeJS.ErrnoException) => {
+      if (code !== 'EPIPE') process.exitCode = EXIT.couldNotRun;
+    });
+  }
+  const program = new Command('decant')
+    .description('Moves tables between stores without changing a value, and tells you what is in them.')
+    .version(version)
+    .exitOverride()
+    .addHelpText('after', examplesHelp(COMMANDS.map(({ examples }) => examples[0])));
+  for (const spec of COMMANDS) {
+    const command = addCommand(program, spec).action(async () => {
+      exitCode = await run(spec, command);
+    });
+  }
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    return error.exitCode === 0 ? EXIT.done : EXIT.couldNotRun;
+  }
+}
