@@ -1,4 +1,13 @@
-import { bytesBelow, bytesEqual, firstFlagged, LIMITS, nestedTooDeep, repeatByte, TextBuffer } from '@decant/core';
+import {
+  bytesBelow,
+  bytesEqual,
+  firstFlagged,
+  LIMITS,
+  nestedTooDeep,
+  numberTooLong,
+  repeatByte,
+  TextBuffer,
+} from '@decant/core';
 import {
   BACKSLASH,
   CLOSE_ARRAY,
@@ -133,8 +142,13 @@ export class Tokens {
     if (at === FAILED) return this.#skipWord(start);
     this.kind = KIND.number;
     if (bytes[at] === POINT) at = this.#skipDigits(at + 1);
+    if (at - first > LIMITS.digits) throw numberTooLong({ line: this.line });
     if (at === FAILED || (bytes[at] | 0x20) !== LOWER_E) return at;
-    return this.#skipDigits(bytes[at + 1] === MINUS || bytes[at + 1] === PLUS ? at + 2 : at + 1);
+    const exponent = bytes[at + 1] === MINUS || bytes[at + 1] === PLUS ? at + 2 : at + 1;
+    at = this.#skipDigits(exponent);
+    if (at - exponent > 3 && Number(this.text.decode(exponent, at)) >= LIMITS.digits)
+      throw numberTooLong({ line: this.line });
+    return at;
   }
 
   #skipWord(at: number): number {

@@ -7,6 +7,8 @@ export const LIMITS = {
   fields: 20_000,
   /** Levels of arrays and objects inside one value. */
   depth: 200,
+  /** Digits in a number, and the size of its exponent. In CSV, a longer one is text. */
+  digits: 1000,
 } as const;
 
 export function rowTooLong(place: Place, hint?: string): DataError {
@@ -20,4 +22,12 @@ export function tooManyFields(place: Place = {}): DataError {
 
 export function nestedTooDeep(place: Place = {}): DataError {
   return new DataError('LIMIT_EXCEEDED', `A value is nested deeper than the limit of ${LIMITS.depth} levels.`, place);
+}
+
+export function numberTooLong(place: Place): DataError {
+  return new DataError(
+    'LIMIT_EXCEEDED',
+    `A number has more than the limit of ${counted(LIMITS.digits, 'digit')}.`,
+    place,
+  );
 }

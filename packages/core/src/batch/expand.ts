@@ -6,6 +6,11 @@ import { type Column, ValueColumn } from './column.ts';
 import type { RawBatch } from './raw-batch.ts';
 import { TextColumn } from './text-column.ts';
 
+function isFlat(column: Column): boolean {
+  if (column instanceof TextColumn && column.type !== 'json') return true;
+  return !column.values().some((value) => isPlainObject(value) && Object.keys(value).length > 0);
+}
+
 /** Flattens nested objects to dotted names: `{a: {b: 1}}` gives `a.b`. Arrays and empty objects stay whole. */
 export function expandObjects(batch: RawBatch): RawBatch {
   const length = batch.positions.length;
@@ -42,7 +47,7 @@ export function expandObjects(batch: RawBatch): RawBatch {
 
   batch.columns.forEach((column, index) => {
     const name = batch.names[index];
-    if (column instanceof TextColumn && column.type !== 'json' && !flat.has(name)) flat.set(name, column);
+    if (isFlat(column) && !flat.has(name)) flat.set(name, column);
     else for (const [row, value] of column.values().entries()) put(name, row, value);
   });
   const columns = [...flat.values()].map((cells) => (Array.isArray(cells) ? new ValueColumn(cells) : cells));

@@ -45,8 +45,7 @@ export interface ReadRequest extends ReadOptions {
 }
 
 /** A field whose type the store doesn't know. The core infers it. */
-export interface UntypedField {
-  readonly name: string;
+export interface UntypedField extends Pick<Field, 'name' | 'nullable' | 'primaryKey' | 'description' | 'nativeType'> {
   readonly type?: undefined;
 }
 

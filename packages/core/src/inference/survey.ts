@@ -44,6 +44,7 @@ export class Survey {
   readonly #columns = new Map<string, Evidence>();
   readonly #optional = new Set<string>();
   readonly #declared = new Map<string, Field>();
+  readonly #untyped = new Map<string, UntypedField>();
   #unit = 'line';
 
   constructor(options: SurveyOptions) {
@@ -51,6 +52,7 @@ export class Survey {
     for (const field of options.declared ?? []) {
       this.#evidenceFor(field.name);
       if (field.type) this.#declared.set(field.name, field);
+      else this.#untyped.set(field.name, field);
     }
   }
 
@@ -98,7 +100,10 @@ export class Survey {
       const isEmpty = evidence.valueCount + evidence.markers.size === 0 && !select?.includes(name);
       if (isEmpty && this.#optional.has(name) && !pin) continue;
       if (own) verdicts.push(judgeDeclared(own, pin));
-      else verdicts.push(pin ? judgePinned(pin, evidence, setting) : judge(name, evidence, setting));
+      else {
+        const verdict = pin ? judgePinned(pin, evidence, setting) : judge(name, evidence, setting);
+        verdicts.push({ ...verdict, field: { ...this.#untyped.get(name), ...verdict.field } });
+      }
     }
     const names = [...this.#columns.keys()];
     if (names.length === 0) verdicts.push(...pins.schema.map((field) => judgeDeclared(field, field)));

@@ -1,5 +1,5 @@
 import type { DecimalMark } from '../field.ts';
-import { MOST_DIGITS } from './plain.ts';
+import { LIMITS } from '../limits.ts';
 
 /** What a piece of text could mean as a number. At least one of the two readings is set. */
 export interface SpeltNumber {
@@ -73,7 +73,7 @@ const NEGATIVE_BY_SIGNS = new Map([
 /** Reads trimmed text as a number: with either decimal mark, digit grouping, a currency sign or accounting negatives. */
 export function readNumber(text: string): SpeltNumber | undefined {
   if (SIMPLE_COMMA.test(text)) return { ',': text.replace(',', '.'), body: text[0] === '-' ? text.slice(1) : text };
-  const match = text.length <= MOST_DIGITS && NUMBER.exec(text);
+  const match = text.length <= LIMITS.digits && NUMBER.exec(text);
   if (!match) return readNotFinite(text);
   const [, outerSign, before, innerSign = '', body, exponent = '', closing, after, lastClosing = ''] = match;
   const signs = outerSign + innerSign + (closing === '-' ? '-trailing' : closing) + lastClosing;

@@ -1,4 +1,5 @@
 // Recognises values in plain form straight from their bytes. Every other spelling takes the slower path by strings.
+import { LIMITS } from '../limits.ts';
 import { DOUBLE_DIGITS } from '../values/decimal.ts';
 
 const ZERO = 0x30;
@@ -11,9 +12,7 @@ const LOWER_E = 0x65;
 const UPPER_T = 0x54;
 const UPPER_Z = 0x5a;
 const POWERS_OF_TEN = Float64Array.from({ length: DOUBLE_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
-
-/** Longer runs of digits, and larger exponents, are not numbers that a store could hold. */
-export const MOST_DIGITS = 1000;
+const MOST_DIGITS: number = LIMITS.digits;
 
 function skipDigits(bytes: Uint8Array, from: number, end: number): number {
   let at = from;
