@@ -2,6 +2,7 @@ import { NULL_BOUND, type TextColumn } from '@decant/core';
 
 const LF = 0x0a;
 const CR = 0x0d;
+const BACKSLASH = 0x5c;
 
 /** Turns each doubled quote into one, in place, and gives the cell's new end. */
 export function unescapeCell(bytes: Uint8Array, start: number, end: number, quote: number): number {
@@ -36,4 +37,23 @@ export function rowTextOf(
   let end = at;
   while (bytes[end] !== LF && bytes[end] !== CR) end++;
   return row + text.decode(at, end);
+}
+
+/** The first quote after `open` that no backslash escapes, or else the end of the line. */
+export function closeOfBackslashed(bytes: Buffer, open: number): number {
+  const quote = bytes[open];
+  let at = open + 1;
+  while (bytes[at] !== quote && bytes[at] !== LF && bytes[at] !== CR) at += isEscapeAt(bytes, at, quote) ? 2 : 1;
+  return at;
+}
+
+/** Unescapes, in place, a cell whose quotes have backslashes before them. Gives its new end. */
+export function dropBackslashes(bytes: Buffer, start: number, end: number, quote: number): number {
+  let to = start;
+  for (let at = start; at < end; at++) bytes[to++] = bytes[isEscapeAt(bytes, at, quote) ? ++at : at];
+  return to;
+}
+
+function isEscapeAt(bytes: Buffer, at: number, quote: number): boolean {
+  return bytes[at] === BACKSLASH && (bytes[at + 1] === quote || bytes[at + 1] === BACKSLASH);
 }

@@ -40,8 +40,15 @@ export async function* scannedGrids(
   } finally {
     await window.close();
   }
-  const { strayQuotes } = scanner;
-  if (strayQuotes.count === 0) return;
-  const message = `Quotes that don't enclose a whole cell are kept as text (${strayQuotes.describe()}).`;
-  listeners.notify?.({ code: 'STRAY_QUOTES', message, lines: strayQuotes.positions });
+  const reports = [
+    {
+      code: 'STRAY_QUOTES',
+      seen: scanner.strayQuotes,
+      what: "Quotes that don't enclose a whole cell are kept as text",
+    },
+    { code: 'BACKSLASHED_QUOTES', seen: scanner.backslashedQuotes, what: 'In some cells, \\" is read as a quote' },
+  ];
+  for (const { code, seen, what } of reports) {
+    if (seen.count > 0) listeners.notify?.({ code, message: `${what} (${seen.describe()}).`, lines: seen.positions });
+  }
 }

@@ -13,7 +13,7 @@ import {
   TextColumn,
   tooManyFields,
 } from '@decant/core';
-import { rowTextOf, unescapeCell } from './quotes.ts';
+import { closeOfBackslashed, dropBackslashes, rowTextOf, unescapeCell } from './quotes.ts';
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -67,6 +67,7 @@ export class Scanner {
   /** The line on which the next row starts. */
   line: number;
   readonly strayQuotes = new Sightings();
+  readonly backslashedQuotes = new Sightings();
   readonly #delimiter: number;
   readonly #quote: number;
   readonly #skipsSpaces: boolean;
@@ -78,6 +79,7 @@ export class Scanner {
   #innerLines = 0;
   #hasStrayQuote = false;
   #escapedCells: number[] = [];
+  #backslashedCells: number[] = [];
   #expectedRows = 64;
 
   constructor({ delimiter, quote, skipInitialSpace }: ScannerDialect, line = 1) {
@@ -100,6 +102,8 @@ export class Scanner {
     let offsets = new Int32Array(this.#expectedRows);
     let positions = new Float64Array(this.#expectedRows);
     const badRows: BadRow[] = [];
+    // Rows that `rowTextOf` could not rebuild, by line.
+    const originals = new Map<number, string>();
     let rows = 0;
     let at = 0;
     while (at < length) {
@@ -117,6 +121,7 @@ export class Scanner {
       offsets[rows] = at;
       positions[rows++] = this.line;
       rowStarts[rows] = this.#boundCount >> 1;
+      if (this.#backslashedCells.length > 0) originals.set(this.line, text.decode(at, next).replace(/\r?\n?$/, ''));
       this.#finishRow(firstBound);
       at = next;
     }
@@ -129,7 +134,7 @@ export class Scanner {
     );
     const contentAt = (position: number): string => {
       const row = rowAt(positions, rows, position);
-      return rowTextOf(cells, rowStarts[row], rowStarts[row + 1], offsets[row], this.#quote);
+      return originals.get(position) ?? rowTextOf(cells, rowStarts[row], rowStarts[row + 1], offsets[row], this.#quote);
     };
     const grid = {
       cells,
@@ -154,6 +159,7 @@ export class Scanner {
     this.#innerLines = 0;
     this.#hasStrayQuote = false;
     if (this.#escapedCells.length > 0) this.#escapedCells = [];
+    if (this.#backslashedCells.length > 0) this.#backslashedCells = [];
     for (;;) {
       if (count === bounds.length) {
         if (count - firstBound > LIMITS.fields * 2) throw tooManyFields({ line: this.line });
@@ -187,7 +193,7 @@ export class Scanner {
     let close = open + 1;
     for (; ; close++) {
       close = findStop(this.#view, close, quote, quoteWord);
-      if (close >= length) return isLast ? BROKEN : UNFINISHED;
+      if (close >= length) return isLast ? (this.#scanBackslashed(open, bound) ?? BROKEN) : UNFINISHED;
       if (bytes[close] !== quote) {
         if (bytes[close] === LF || bytes[close + 1] !== LF) lines++;
       } else if (bytes[close + 1] === quote) {
@@ -197,7 +203,9 @@ export class Scanner {
     }
     let end = close + 1;
     while (bytes[end] === SPACE && this.#delimiter !== SPACE) end++;
-    if (bytes[end] !== this.#delimiter && bytes[end] !== LF && bytes[end] !== CR) {
+    if (!this.#endsCell(bytes[end])) {
+      const backslashed = this.#scanBackslashed(open, bound);
+      if (backslashed !== undefined) return backslashed;
       // Across lines, the likelier story is that the quote was never closed and this one opens another cell.
       if (lines > 0) return BROKEN;
       this.#hasStrayQuote = true;
@@ -208,6 +216,22 @@ export class Scanner {
     this.#innerLines += lines;
     if (isEscaped) this.#escapedCells.push(bound);
     return end;
+  }
+
+  #endsCell(byte: number): boolean {
+    return byte === this.#delimiter || byte === LF || byte === CR;
+  }
+
+  /** The first `\"` of a file may come long after the sample that chose its dialect, so a cell that fails is tried so. */
+  #scanBackslashed(open: number, bound: number): number | undefined {
+    const { bytes, length, isLast } = this.#window;
+    const close = closeOfBackslashed(bytes, open);
+    if (close + 1 >= length && !isLast) return UNFINISHED;
+    if (bytes[close] !== this.#quote || !this.#endsCell(bytes[close + 1])) return undefined;
+    this.#bounds[bound] = open + 1;
+    this.#bounds[bound + 1] = close;
+    this.#backslashedCells.push(bound);
+    return close + 1;
   }
 
   #afterLineEnd(end: number): number {
@@ -223,6 +247,10 @@ export class Scanner {
     for (const bound of this.#escapedCells) {
       bounds[bound + 1] = unescapeCell(this.#window.bytes, bounds[bound], bounds[bound + 1], this.#quote);
     }
+    for (const bound of this.#backslashedCells) {
+      bounds[bound + 1] = dropBackslashes(this.#window.bytes, bounds[bound], bounds[bound + 1], this.#quote);
+    }
+    if (this.#backslashedCells.length > 0) this.backslashedQuotes.add(this.line);
     if (this.#hasStrayQuote) this.strayQuotes.add(this.line);
     this.line += this.#innerLines + 1;
   }

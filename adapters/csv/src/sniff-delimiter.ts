@@ -1,4 +1,4 @@
-import { isTyped, kindOfText } from '@decant/core';
+import { isTyped, kindOfText, type Notify, quote as quoted } from '@decant/core';
 import { neatness, type Sample, steadiness, type Trial, tryDialect } from './trial.ts';
 
 /** How likely each is before anything has been seen. */
@@ -13,6 +13,8 @@ const COMMON = new Map([
 /** These are common inside values too, so they count only if every row agrees. */
 const RARE = ['~', '^', '#', ':', '§', '¦', ' '];
 const LEAST_STEADINESS = 0.45;
+/** A delimiter that scores this share of the winner's could as well be the right one. */
+const CLOSE_CALL = 0.85;
 
 function linesOf({ text, isComplete }: Sample): string[] {
   const lines = text.split(/\r\n?|\n/, 200);
@@ -52,7 +54,7 @@ function isColumnOfLists({ rows }: Trial, delimiter: string, sample: Sample): bo
 }
 
 /** The delimiter that makes the best table of a sample, `preferred` if none does, or '' if commas are part of the values. */
-export function sniffDelimiter(sample: Sample, quote: string, preferred: string): string {
+export function sniffDelimiter(sample: Sample, quote: string, preferred: string, notify: Notify): string {
   const [first = '', ...rest] = linesOf(sample);
   const isValues =
     rest.length > 0 && rest.slice(0, 50).every((line) => isTyped(kindOfText(line)) || kindOfText(line) === 'marker');
@@ -60,6 +62,7 @@ export function sniffDelimiter(sample: Sample, quote: string, preferred: string)
   if (isValues && !first.includes(',') && rest.some((line) => line.includes(','))) return '';
 
   let best = { delimiter: preferred, score: 0 };
+  const scores = new Map<string, number>();
   for (const delimiter of [...COMMON.keys(), ...(isValues ? [] : RARE)]) {
     if (!sample.text.includes(delimiter)) continue;
     const trial = tryDelimiter(sample, delimiter, quote, true);
@@ -72,7 +75,14 @@ export function sniffDelimiter(sample: Sample, quote: string, preferred: string)
     }
     const headerBonus = trial.rows[0].length === trial.width ? 1.15 : trial.rows[0].length > 1 ? 1.05 : 1;
     const score = steady * neatness(trial) * prior * headerBonus * (1 - 0.1 / trial.width);
+    if (COMMON.has(delimiter)) scores.set(delimiter, score);
     if (score > best.score) best = { delimiter, score };
+  }
+  const [rival] =
+    [...scores].find(([other, score]) => other !== best.delimiter && score >= best.score * CLOSE_CALL) ?? [];
+  if (rival !== undefined) {
+    const message = `Cells are split at ${quoted(best.delimiter)}, but ${quoted(rival)} fits nearly as well. To choose, use --delimiter.`;
+    notify({ code: 'DELIMITER_DOUBTFUL', message });
   }
   return best.delimiter;
 }

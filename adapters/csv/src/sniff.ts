@@ -1,4 +1,4 @@
-import { type Dialect, quote as quoted, type ReadOptions, RunError } from '@decant/core';
+import { type Dialect, quote as quoted, type ReadRequest, RunError } from '@decant/core';
 import { firstBytes, type TextSource } from '@decant/io';
 import type { Stretch } from './scanned-grids.ts';
 import { sniffDelimiter, tryDelimiter } from './sniff-delimiter.ts';
@@ -74,14 +74,16 @@ function hasInitialSpaces(sample: Sample, delimiter: string, quote: string): boo
 }
 
 /** Finds how a text is delimited, from its start. Whatever the options say is taken as given. */
-export async function sniff(text: TextSource, options: ReadOptions, preferred: string): Promise<Sniffed> {
+export async function sniff(text: TextSource, options: ReadRequest, preferred: string): Promise<Sniffed> {
   const whole = await sampleOf(text);
   const [separatorLine = '', announced] = SEPARATOR_LINE.exec(whole.text) ?? [];
   const sample = { ...whole, text: whole.text.slice(separatorLine.length) };
   const givenQuote = markFrom('quote', options.quote);
   const trialQuote = Buffer.byteLength(givenQuote ?? '"') > 1 ? '' : (givenQuote ?? '"');
   const delimiter =
-    markFrom('delimiter', options.delimiter) ?? announced ?? sniffDelimiter(sample, trialQuote, preferred);
+    markFrom('delimiter', options.delimiter) ??
+    announced ??
+    sniffDelimiter(sample, trialQuote, preferred, options.notify);
   const quote = givenQuote ?? sniffQuote(sample, delimiter);
   const unescaped = withoutBackslashes(sample, (some) => tryDelimiter(some, delimiter, quote, true), quote);
   const skipInitialSpace = hasInitialSpaces(unescaped ?? sample, delimiter, quote);

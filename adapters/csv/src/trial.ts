@@ -54,7 +54,12 @@ export function tryDialect({ text, isComplete }: Sample, dialect: ScannerDialect
       .filter((count) => count > 1)
       .reverse(),
   );
-  return { rows: all, width, unclosed: grid.badRows.length, strays: scanner.strayQuotes.count };
+  return {
+    rows: all,
+    width,
+    unclosed: grid.badRows.length,
+    strays: scanner.strayQuotes.count + scanner.backslashedQuotes.count,
+  };
 }
 
 /** From 0 to 1: how steadily the rows keep one width. Lone cells before and after them may be titles and notes. */
@@ -72,7 +77,8 @@ export function steadiness({ rows, width, unclosed }: Trial): number {
 function neatnessOf({ text, isQuoted }: TrialCell): number {
   const trimmed = text.trim();
   if (trimmed === '') return 0.8;
-  if (isQuoted || isTyped(kindOfText(trimmed))) return 1;
+  if (isQuoted || /^'[^']*'$/.test(trimmed) || isTyped(kindOfText(trimmed))) return 1;
+  if (/(^|\s)'[^']*$|^[^']*[^s']'$/.test(trimmed)) return 0.35;
   if (/^"|"$|[,;|\t]"|"[,;|\t]/.test(trimmed)) return 0.1;
   // Prose puts a space after its commas and semicolons.
   return /\t|[,;|](?! )/.test(text) ? 0.35 : /[;|]/.test(text) ? 0.6 : /,/.test(text) ? 0.75 : 0.85;

@@ -3,7 +3,7 @@ import { blockFrom, type CellKind, columnKinds, isTyped, type RowSketch } from '
 
 const MOST_HEADER_ROWS = 5;
 const UNIT =
-  /^(?:[([].*[)\]]|#[a-z][\w+ ]*|%|°[CF]?|\p{Sc}|[kcmµ]?(?:m|g|s|l|W|V|A|Hz|Pa|Wh)(?:[/²³23].{0,4})?|EUR|USD|GBP)$/u;
+  /^(?:[([].*[)\]]|#[a-z][\w+ ]*|%|°[CF]?|\p{Sc}|[kcmµ]?(?:m|g|s|l|W|V|A|Hz|Pa|Wh)(?:[/²³23].{0,4})?|EUR|USD|GBP|deg(?:rees?)? ?[CFK]?|(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year|ton(?:ne)?|mile|lb|unit)s?|percent|ft|mph|kph|kts?|hPa|mbar|pp[mb]|dB|rpm|psi|MWh?)$/u;
 const COMMON_NAME = /^(id|name|date|year|month|country|region|state|city|category|item|product|code|label|type)$/i;
 
 function isYear(text: string): boolean {

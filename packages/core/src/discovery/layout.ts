@@ -13,7 +13,7 @@ import { bodyOf, countTitles, isComment } from './titles.ts';
 export interface Layout {
   readonly unit: 'line' | 'row';
   readonly names: readonly string[];
-  /** Names made up for columns that the header leaves blank. */
+  /** Names made up for the blank columns on either side of the header. Those with no values are only margins. */
   readonly unnamed: readonly string[];
   readonly header: readonly RowSketch[];
   /** The position at which the rows of data may start. */
@@ -134,13 +134,14 @@ export async function findLayout(
   const wanted = header.length > 0 ? namesFrom(header, width) : namesInSchema(request, width);
   const names = distinctNames(wanted);
   const titles = rows.slice(0, titleCount);
+  const [firstNamed, lastNamed] = [wanted.findIndex(Boolean), wanted.findLastIndex(Boolean)];
   const layout: Layout = {
     unit,
     names,
-    unnamed: header.length > 0 ? names.filter((_, column) => !wanted[column]) : [],
+    unnamed: header.length > 0 ? names.filter((_, column) => column < firstNamed || column > lastNamed) : [],
     header,
     start: header.length > 0 ? header[header.length - 1].position + 1 : (body[0]?.position ?? 1),
-    leastCells: header.length > 0 ? wanted.findLastIndex(Boolean) + 1 : width,
+    leastCells: header.length > 0 ? lastNamed + 1 : width,
     sample: blockFrom(body, 0),
     kinds: columnKinds(body, 0),
     hasComments: titles.some((row) => isComment(row.texts[0])),

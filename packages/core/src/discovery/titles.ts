@@ -100,6 +100,13 @@ function isLoneTitle(rows: readonly RowSketch[], index: number, body: Body): boo
   return isWords && wordCount(row.lead) > 1 && row.filled[0] === 0 && body.width > 2 && (hasGap || isOverTyped);
 }
 
+/** A sentence that its commas cut into more cells than the table has, above a header that fits the table. */
+function isSplitTitle(rows: readonly RowSketch[], index: number, body: Body): boolean {
+  const [row, next] = [rows[index], rows[index + 1]];
+  if (row.filled.length <= body.width || next?.texts.length !== body.width || !next.isWords) return false;
+  return row.texts.some((text) => wordCount(text) > 2) && headerLikeness(rows, index + 1) === 'evident';
+}
+
 /** In a single column, any line could be a value, so only a comment, or a phrase that stands apart, is a title. */
 function isTitleOfOneColumn(rows: readonly RowSketch[], index: number): boolean {
   const [row, next] = [rows[index], rows[index + 1]];
@@ -120,7 +127,8 @@ export function countTitles(rows: readonly RowSketch[], body: Body): number {
       if (start > 0 && rows[start].afterGap && !isComment(rows[start].lead)) break;
       if (!isTitleOfOneColumn(rows, start)) break;
       start++;
-    } else if (isCommentLine(rows, start, body) || isLoneTitle(rows, start, body)) start++;
+    } else if (isCommentLine(rows, start, body) || isLoneTitle(rows, start, body) || isSplitTitle(rows, start, body))
+      start++;
     else return headerAfterProperties(rows, start, body) ?? start;
   }
   return start;

@@ -1,7 +1,9 @@
 import type { RawBatch } from '../batch/raw-batch.ts';
 import type { UntypedField } from '../contracts/table.ts';
+import { counted } from '../errors.ts';
 import { type Field, isNumeric, isTemporal } from '../field.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
+import type { Notice } from '../notice.ts';
 import { MISSING_MARKERS } from '../spelling/markers.ts';
 import { Evidence } from './evidence.ts';
 import type { Pins } from './pins.ts';
@@ -94,12 +96,13 @@ export class Survey {
     const pointIsUsual = !marks.has(',') && (delimiter !== ';' || marks.has('.'));
     const setting = { unit: this.#unit, pointIsUsual, commaDelimited: delimiter === ',' };
     const verdicts: Verdict[] = [];
+    const unused: string[] = [];
     for (const [name, evidence] of this.#columns) {
       const pin = pins.for(name);
       const own = this.#declared.get(name);
       const isEmpty = evidence.valueCount + evidence.markers.size === 0 && !select?.includes(name);
-      if (isEmpty && this.#optional.has(name) && !pin) continue;
-      if (own) verdicts.push(judgeDeclared(own, pin));
+      if (isEmpty && this.#optional.has(name) && !pin) unused.push(name);
+      else if (own) verdicts.push(judgeDeclared(own, pin));
       else {
         const verdict = pin ? judgePinned(pin, evidence, setting) : judge(name, evidence, setting);
         verdicts.push({ ...verdict, field: { ...this.#untyped.get(name), ...verdict.field } });
@@ -108,8 +111,16 @@ export class Survey {
     const names = [...this.#columns.keys()];
     if (names.length === 0) verdicts.push(...pins.schema.map((field) => judgeDeclared(field, field)));
     else pins.checkAgainst(names);
-    return new Typing(verdicts, names, select);
+    return new Typing(verdicts, names, select, marginNotices(unused, names));
   }
+}
+
+/** An object that was expanded leaves an empty column behind too, which is nothing to report. */
+function marginNotices(unused: readonly string[], names: readonly string[]): Notice[] {
+  const parents = new Set(names.flatMap((name) => [...name.matchAll(/\./g)].map(({ index }) => name.slice(0, index))));
+  const count = unused.filter((name) => !parents.has(name)).length;
+  const message = `Left out ${counted(count, 'column')} beside the table, with no name and no values.`;
+  return count > 0 ? [{ code: 'BLANK_COLUMNS_SKIPPED', message }] : [];
 }
 
 function judgeDeclared(own: Field, pin?: Field): Verdict {

@@ -25,10 +25,15 @@ export class Typing {
   readonly #surveyed: ReadonlySet<string>;
 
   /** Fields outside `select` are left null, so that nobody pays for them and their faults stop nothing. */
-  constructor(verdicts: readonly Verdict[], surveyed: readonly string[], select?: readonly string[]) {
+  constructor(
+    verdicts: readonly Verdict[],
+    surveyed: readonly string[],
+    select: readonly string[] | undefined,
+    notices: readonly Notice[],
+  ) {
     this.fields = verdicts.map(({ field }) => field);
     this.reasons = new Map(verdicts.map(({ field, reason }) => [field.name, reason]));
-    this.notices = verdicts.flatMap(({ notices }) => notices);
+    this.notices = [...notices, ...verdicts.flatMap((verdict) => verdict.notices)];
     this.#typers = verdicts.map((verdict) =>
       (select?.includes(verdict.field.name) ?? true) ? typerFor(verdict) : undefined,
     );
