@@ -1,6 +1,7 @@
 import {
   type Connection,
   quote,
+  type RawBatch,
   type ReadRequest,
   RunError,
   type Since,
@@ -56,7 +57,17 @@ export class SqlConnection implements Connection {
         request.query === undefined
           ? await readTable(this.#database.dialect, session, await shapeOf(session, request.dataset), request)
           : await session.query(request.query, request);
-      return { ...table, facts: { format: this.#database.dialect.name.toLowerCase() }, close: release };
+      let isReading = false;
+      const batches = async function* (this: SqlConnection): AsyncGenerator<RawBatch> {
+        if (isReading) return yield* this.#readApart(request);
+        isReading = true;
+        try {
+          yield* table.batches();
+        } finally {
+          isReading = false;
+        }
+      }.bind(this);
+      return { ...table, batches, facts: { format: this.#database.dialect.name.toLowerCase() }, close: release };
     } catch (error) {
       await release();
       throw error;
@@ -74,7 +85,7 @@ export class SqlConnection implements Connection {
       const child = shape.references.find(({ table }) => table !== shape.sql);
       if (child)
         throw new RunError('STORE_FAILED', `${quote(child.dataset)} refers to ${quote(dataset ?? '')}, so it stays.`);
-      await session.drop(shape);
+      await session.run(`DROP ${shape.kind} ${shape.sql}`);
     });
   }
 
@@ -106,6 +117,16 @@ export class SqlConnection implements Connection {
       await this.#idle?.close();
       this.#idle = undefined;
     });
+  }
+
+  /** A session streams one result at a time, so a reading that overlaps another needs its own. */
+  async *#readApart(request: ReadRequest): AsyncGenerator<RawBatch> {
+    const table = await this.read(request);
+    try {
+      yield* table.batches();
+    } finally {
+      await table.close?.();
+    }
   }
 
   #layoutOf(request: WriteRequest): Promise<Layout> {

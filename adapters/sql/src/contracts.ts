@@ -39,6 +39,8 @@ export interface TableColumn extends SqlColumn {
   readonly isGenerated?: boolean;
   /** A sequence numbers it. */
   readonly isSerial?: boolean;
+  /** Quoted, where it has to be moved past the numbers that a load brings. */
+  readonly sequence?: string;
 }
 
 /** A foreign key of another table, or of the same one, that points at a table. */
@@ -55,7 +57,9 @@ export interface TableShape {
   readonly sql: string;
   readonly columns: readonly TableColumn[];
   readonly references: readonly Reference[];
-  /** Why it can't be loaded, if it can't. */
+  /** As in DROP. Only a TABLE can be loaded. */
+  readonly kind: string;
+  /** Why it can't be loaded, though it is a table. */
   readonly refusal?: string;
 }
 
@@ -118,7 +122,6 @@ export interface Session {
   select(sql: string, columns: readonly SqlColumn[]): AsyncIterable<Column[]>;
   /** Opens a query of the user's own. */
   query(sql: string, request: ReadRequest): Promise<Table>;
-  drop(table: TableShape): Promise<void>;
   /** Rolls back whatever is open. It doesn't wait for work under way. */
   close(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import type { Driver } from '@decant/core';
+import { postgresDriver } from './postgres/driver.ts';
 import { sqliteDriver } from './sqlite/driver.ts';
 
-export const sqlDrivers: readonly Driver[] = [sqliteDriver];
+export const sqlDrivers: readonly Driver[] = [sqliteDriver, postgresDriver];

@@ -73,7 +73,7 @@ export function asUntyped(column: SqlColumn): SqlColumn {
   return { ...column, isInferred: true };
 }
 
-function selectionOf(dialect: Dialect, columns: readonly SqlColumn[]): string {
+export function selectionOf(dialect: Dialect, columns: readonly SqlColumn[]): string {
   return columns.map((column) => dialect.selection?.(column) ?? dialect.quote(column.name)).join(', ');
 }
 

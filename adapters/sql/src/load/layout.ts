@@ -57,6 +57,9 @@ export class Layout {
     const dataset = request.dataset ?? '';
     const table = await session.describe(dataset);
     if (table && request.mode === 'create') throw alreadyExists();
+    if (table && table.kind !== 'TABLE') {
+      throw new RunError('UNSUPPORTED', `It is a ${table.kind.toLowerCase()}, which can only be read.`);
+    }
     if (table?.refusal) throw new RunError('UNSUPPORTED', table.refusal);
     return new Layout(dialect, request, table?.sql ?? (await session.nameForNew(dataset)), table);
   }

@@ -105,6 +105,6 @@ export function describeTable(handle: Handle, dataset: string): TableShape | und
       rows.map(({ name }) => name),
       key,
     ),
-    refusal: entry.type === 'view' ? 'It is a view, which can only be read.' : undefined,
+    kind: entry.type.toUpperCase(),
   };
 }

@@ -102,10 +102,6 @@ export class SqliteSession implements Session {
     };
   }
 
-  async drop({ sql, refusal }: TableShape): Promise<void> {
-    await this.run(`DROP ${refusal ? 'VIEW' : 'TABLE'} ${sql}`);
-  }
-
   async close(): Promise<void> {
     // A connection can't be closed while a statement is stepping.
     for (const iterator of this.#iterators) iterator.return?.();

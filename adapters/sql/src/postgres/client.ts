@@ -1,0 +1,107 @@
+import { DataError, DecantError, messageOf, RunError } from '@decant/core';
+import type { Client, ClientConfig, DatabaseError, QueryArrayResult, Submittable } from 'pg';
+import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost } from '../server.ts';
+
+export type TextRow = (string | null)[];
+
+const LONGEST_DETAIL = 200;
+/** The library's own parsers round numbers, and read times in the process's zone. */
+const AS_TEXT = { getTypeParser: () => (text: string) => text };
+
+export function isFromServer(error: unknown): error is DatabaseError {
+  return error instanceof Error && 'severity' in error && 'code' in error;
+}
+
+/** By https://www.postgresql.org/docs/current/errcodes-appendix.html. */
+export function translated(error: unknown): DecantError {
+  if (error instanceof DecantError) return error;
+  if (!isFromServer(error) || /^(08|57P|25P03)/.test(error.code ?? '')) return connectionLost('PostgreSQL', error);
+  const { code = '', detail = '' } = error;
+  const shortDetail = detail.length > LONGEST_DETAIL ? `${detail.slice(0, LONGEST_DETAIL)}…` : detail;
+  const reason = [messageOf(error), shortDetail].filter(Boolean).map(asSentence).join(' ');
+  // P0001 is what a trigger raises by default.
+  if (/^(23|P0001)/.test(code))
+    return new DataError('CONSTRAINT_VIOLATED', reason, { field: error.column, cause: error });
+  if (code.startsWith('22')) return new DataError('BAD_VALUE', reason, { cause: error });
+  return new RunError('STORE_FAILED', reason, { cause: error });
+}
+
+/** One connection, on which every value is text and every error is Decant's. */
+export class PostgresClient {
+  /** Ends a COPY that is still open. It is called before the next statement. */
+  unfinished: (() => Promise<void>) | undefined;
+  readonly #client: Client;
+  #failure: DecantError | undefined;
+  #running = 0;
+
+  private constructor(client: Client) {
+    this.#client = client;
+    client.on('error', (error) => {
+      this.#failure ??= translated(error);
+    });
+  }
+
+  static async connect(config: ClientConfig): Promise<PostgresClient> {
+    const { default: pg } = await import('pg');
+    let client: Client | undefined;
+    try {
+      const defaults = {
+        connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+        keepAlive: true,
+        fallback_application_name: 'decant',
+      };
+      client = new pg.Client({ ...defaults, ...config, types: AS_TEXT as ClientConfig['types'] });
+      const connection = new PostgresClient(client);
+      await client.connect();
+      return connection;
+    } catch (error) {
+      client?.connection.stream.destroy();
+      throw cannotConnect('PostgreSQL', error);
+    }
+  }
+
+  get isOpen(): boolean {
+    return this.#failure === undefined;
+  }
+
+  get isBusy(): boolean {
+    return this.#running > 0;
+  }
+
+  /** With `values`, even none, the text must be a single statement. */
+  async query(text: string, values?: readonly unknown[]): Promise<QueryArrayResult<TextRow>> {
+    await this.settle();
+    this.#running++;
+    try {
+      const config = {
+        text,
+        values: values && [...values],
+        rowMode: 'array' as const,
+        queryMode: values && 'extended',
+      };
+      return await this.#client.query<TextRow>(config);
+    } catch (error) {
+      throw this.#failure ?? translated(error);
+    } finally {
+      this.#running--;
+    }
+  }
+
+  async submit<T extends Submittable>(copy: T): Promise<void> {
+    await this.settle();
+    this.#client.query(copy);
+  }
+
+  async settle(): Promise<void> {
+    const finish = this.unfinished;
+    this.unfinished = undefined;
+    await finish?.();
+    if (this.#failure) throw this.#failure;
+  }
+
+  async close(): Promise<void> {
+    if (this.#failure) return void this.#client.connection.stream.destroy();
+    this.#failure = new RunError('INVALID_STATE', 'The connection has been closed.');
+    await this.#client.end();
+  }
+}

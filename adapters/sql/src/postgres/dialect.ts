@@ -1,0 +1,114 @@
+import { type Column, comparableTime, isNumeric, isPlainObject, TextColumn, type Value } from '@decant/core';
+import { rowsWhere } from '../columns/cells.ts';
+import { isHeldAsText, noteOf } from '../columns/column.ts';
+import { commentText } from '../columns/note.ts';
+import type { Dialect, SqlColumn } from '../contracts.ts';
+import type { Layout } from '../load/layout.ts';
+import { cursorText, doubleQuoted, singleQuoted, standardStatements } from '../standard-sql.ts';
+import { isArray, nativeType, typesFor } from './types.ts';
+
+export const MOST_NAME_BYTES = 63;
+const SYSTEM_COLUMNS = ['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid'];
+
+/** A string that means the same whatever `standard_conforming_strings` says. */
+export function literal(text: string): string {
+  return text.includes('\\') ? `E${singleQuoted(text.replaceAll('\\', '\\\\'))}` : singleQuoted(text);
+}
+
+function columnName(wanted: string, suffix: string): string {
+  const characters = [...(wanted.toWellFormed().replaceAll('\0', '_') || 'field')].slice(0, MOST_NAME_BYTES);
+  while (Buffer.byteLength(characters.join('') + suffix) > MOST_NAME_BYTES) characters.pop();
+  const name = characters.join('') + suffix;
+  return SYSTEM_COLUMNS.includes(name) ? `${name}_` : name;
+}
+
+function rowsWithNul({ field }: SqlColumn, cells: Column): number[] {
+  if (field.type !== 'string' || (cells instanceof TextColumn && !cells.text.bytes.includes(0))) return [];
+  return rowsWhere(cells, (value) => (value as string).includes('\0'));
+}
+
+function holdsObject(value: Value): boolean {
+  return Array.isArray(value) ? value.some(holdsObject) : isPlainObject(value);
+}
+
+function misfits({ type }: SqlColumn, cells: Column): number[] {
+  // A string is taken as PostgreSQL's own way to write an array.
+  if (isArray(type))
+    return rowsWhere(cells, (value) => typeof value !== 'string' && (!Array.isArray(value) || holdsObject(value)));
+  if (nativeType(type).type !== 'timestamp') return [];
+  // Outside these years in UTC it would be stored, but could not be read back as ISO text.
+  const isOutside = (value: Value): boolean =>
+    /^(0001|9999)/.test(value as string) && /^(0000|\+)/.test(comparableTime(value as string, 'timestamp'));
+  return rowsWhere(cells, isOutside, 'yyyy-mm-ddThh:mm:ss+hh:mm'.length);
+}
+
+/** The clause of ALTER TABLE that gives a column a wider type. */
+export function retyping(from: SqlColumn, to: SqlColumn): string {
+  const name = doubleQuoted(to.name);
+  const clause = `ALTER COLUMN ${name} TYPE ${to.type}${to.collation ?? ''}`;
+  // Cast directly, the real 0.1 would become 0.10000000149011612.
+  if (from.type === 'real') return `${clause} USING ${name}::text::${to.type}`;
+  if (!isHeldAsText(postgresDialect, to)) return clause;
+  // JSON has times in ISO form.
+  const isInstant = nativeType(from.type).type === 'timestamp';
+  const value = isInstant ? `${name} AT TIME ZONE 'UTC'` : from.type === 'date' ? `${name}::timestamp` : name;
+  return `${clause} USING (to_json(${value}) #>> '{}')${isInstant ? " || 'Z'" : ''}`;
+}
+
+export function columnDefinition({ name, type, field }: SqlColumn): string {
+  return `${doubleQuoted(name)} ${type}${field.nullable === false ? ' NOT NULL' : ''}`;
+}
+
+export function primaryKeyClause(key: readonly SqlColumn[]): string {
+  return `PRIMARY KEY (${key.map(({ name }) => doubleQuoted(name)).join(', ')})`;
+}
+
+export function commentStatements({ sql, added, widened }: Layout): string[] {
+  return [...added, ...widened].flatMap((column) => {
+    const comment = commentText(noteOf(postgresDialect, column));
+    const start = `COMMENT ON COLUMN ${sql}.${doubleQuoted(column.name)} IS`;
+    return comment || column.existing ? [`${start} ${literal(comment)}`] : [];
+  });
+}
+
+function definitionOf(layout: Layout): string[] {
+  const { table, sql, key, added, widened } = layout;
+  if (!table) {
+    const items = [...added.map(columnDefinition), ...(key.length > 0 ? [primaryKeyClause(key)] : [])];
+    return [`CREATE TABLE ${sql} (\n  ${items.join(',\n  ')}\n)`, ...commentStatements(layout)];
+  }
+  const changes = [
+    ...added.map((column) => `ADD COLUMN ${columnDefinition(column)}`),
+    ...widened.map((column) => retyping(column.existing, column)),
+  ];
+  return changes.length > 0 ? [`ALTER TABLE ${sql} ${changes.join(', ')}`, ...commentStatements(layout)] : [];
+}
+
+export const postgresDialect: Dialect = {
+  name: 'PostgreSQL',
+  quote: doubleQuoted,
+  columnName,
+  foldName: (name) => name,
+  nativeType,
+  typesFor,
+  misfits,
+  impossible: { problem: "has a NUL character, which PostgreSQL's text can't hold", rowsOf: rowsWithNul },
+  selection({ name, type }) {
+    const column = doubleQuoted(name);
+    if (isArray(type)) return `to_json(${column})`;
+    if (type === 'money') return `${column}::numeric`;
+    // The session keeps the server's zone, which views and queries may rely on.
+    return nativeType(type).type === 'timestamp' ? `${column} AT TIME ZONE 'UTC'` : column;
+  },
+  notBefore(column, since) {
+    const cursor = cursorText(column, since);
+    if (cursor === undefined || column.type === 'money' || column.type === 'real') return undefined;
+    if (isNumeric(column.field.type)) return `${doubleQuoted(column.name)} >= ${cursor}`;
+    // A type with no zone ignores the Z, and a date ignores the time.
+    const instant = comparableTime(cursor.length === 10 ? `${cursor}T00:00:00` : cursor, 'timestamp').slice(0, 19);
+    return `${doubleQuoted(column.name)} >= '${instant}Z'`;
+  },
+  ...standardStatements,
+  insertOption: 'OVERRIDING SYSTEM VALUE ',
+  definitionOf,
+};

@@ -1,0 +1,30 @@
+import type { Connection, Driver } from '@decant/core';
+import type { ClientConfig } from 'pg';
+import { SqlConnection } from '../connection.ts';
+import { withEscapedPassword } from '../server.ts';
+import { PostgresClient } from './client.ts';
+import { postgresDialect } from './dialect.ts';
+import { PostgresSession } from './session.ts';
+import { PostgresWriter } from './writer.ts';
+
+/** Two locations share a transaction only if the same names mean the same tables, with the same rights. */
+const IDENTITY = `SELECT extract(epoch FROM pg_postmaster_start_time()), current_database(), current_user, current_schemas(false)`;
+
+export async function connectPostgres(config: ClientConfig): Promise<Connection> {
+  const openSession = async (): Promise<PostgresSession> => new PostgresSession(await PostgresClient.connect(config));
+  const session = await openSession();
+  try {
+    const identity = `postgres:${JSON.stringify(await session.rows(IDENTITY))}`;
+    const openWriter = (): Promise<PostgresWriter> => PostgresWriter.open(openSession);
+    return new SqlConnection({ dialect: postgresDialect, identity, openSession, openWriter }, session);
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+}
+
+export const postgresDriver: Driver = {
+  name: 'postgres',
+  accepts: ({ scheme }) => scheme === 'postgres' || scheme === 'postgresql',
+  connect: ({ address }) => connectPostgres({ connectionString: withEscapedPassword(address) }),
+};

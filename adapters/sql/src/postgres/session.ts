@@ -1,0 +1,135 @@
+import {
+  type Column,
+  distinctNames,
+  quote,
+  type ReadRequest,
+  RunError,
+  type Table,
+  textOf,
+  type Value,
+} from '@decant/core';
+import type { FieldDef } from 'pg';
+import { describedColumn } from '../columns/column.ts';
+import { noteInComment } from '../columns/note.ts';
+import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
+import { numbered, selectionOf, sourceField } from '../read-table.ts';
+import { bareQuery } from '../standard-sql.ts';
+import { describeTable, tablesIn } from './catalog.ts';
+import type { PostgresClient } from './client.ts';
+import { copyOut } from './copy-out.ts';
+import { fetchRows } from './cursor.ts';
+import { MOST_NAME_BYTES, postgresDialect } from './dialect.ts';
+import { typedCells } from './output-text.ts';
+import { parseTableName, sqlName } from './table-name.ts';
+
+/** They last only for the transaction, so that a pooler can hand the connection on. */
+export const OUTPUT_SETTINGS = `SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
+  SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`;
+
+function parameterOf(value: Value): string | Buffer | null {
+  return value === null ? null : value instanceof Uint8Array ? Buffer.from(value) : textOf(value);
+}
+
+export class PostgresSession implements Session {
+  readonly client: PostgresClient;
+
+  constructor(client: PostgresClient) {
+    this.client = client;
+  }
+
+  get isReusable(): boolean {
+    return this.client.isOpen;
+  }
+
+  async rows(sql: string): Promise<SqlValue[][]> {
+    return (await this.client.query(sql)).rows;
+  }
+
+  async run(sql: string): Promise<number> {
+    return (await this.client.query(sql)).rowCount ?? 0;
+  }
+
+  tables(): Promise<Map<string, string[]>> {
+    return tablesIn(this.client);
+  }
+
+  describe(dataset: string): Promise<TableShape | undefined> {
+    return describeTable(this.client, dataset);
+  }
+
+  async nameForNew(dataset: string): Promise<string> {
+    const { schema, table } = await this.placeForNew(dataset);
+    return sqlName(schema, table);
+  }
+
+  async placeForNew(dataset: string): Promise<{ schema: string; table: string }> {
+    const { schema: named, table } = parseTableName(dataset);
+    const schema = named ?? (await this.client.query('SELECT current_schema()')).rows[0][0];
+    if (schema === null) {
+      throw new RunError('INVALID_OPTION', 'No schema is selected.', { hint: `Name one, as in #public.${table}.` });
+    }
+    const tooLong = [schema, table].find((name) => Buffer.byteLength(name) > MOST_NAME_BYTES);
+    if (tooLong === undefined) return { schema, table };
+    throw new RunError(
+      'INVALID_OPTION',
+      `PostgreSQL would cut the name ${quote(tooLong)} to ${MOST_NAME_BYTES} bytes.`,
+    );
+  }
+
+  async beginReading(): Promise<void> {
+    // The snapshot starts with the first SELECT.
+    await this.run(
+      `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${OUTPUT_SETTINGS}; SET LOCAL synchronize_seqscans = off; SELECT 1`,
+    );
+  }
+
+  async *select(
+    sql: string,
+    columns: readonly SqlColumn[],
+    parameters: readonly unknown[] = [],
+  ): AsyncGenerator<Column[]> {
+    // COPY takes no parameters.
+    const runs =
+      parameters.length > 0 ? fetchRows(this.client, sql, parameters) : copyOut(this.client, sql, columns.length);
+    for await (const cells of runs) yield columns.map((column, index) => typedCells(column, cells[index]));
+  }
+
+  async query(sql: string, { parameters = [], limit }: ReadRequest): Promise<Table> {
+    const values = parameters.map(parameterOf);
+    const from = `FROM (${bareQuery(sql)}\n) q`;
+    const { fields } = await this.client.query(`SELECT * ${from} LIMIT 0`, values);
+    if (fields.length === 0) throw new RunError('INVALID_OPTION', 'The query gives no columns.');
+    const columns = await this.#resultColumns(fields);
+    const aliases = columns.map(({ name }) => name).join(', ');
+    const select = `SELECT ${selectionOf(postgresDialect, columns)} ${from}(${aliases}) LIMIT ${limit ?? 'ALL'}`;
+    return {
+      fields: columns.map((column) => sourceField(postgresDialect, column)),
+      batches: () =>
+        numbered(
+          columns.map(({ field }) => field.name),
+          this.select(select, columns, values),
+        ),
+    };
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+
+  async #resultColumns(fields: readonly FieldDef[]): Promise<SqlColumn[]> {
+    const names = distinctNames(fields.map(({ name }) => name));
+    const { rows } = await this.client.query(
+      `SELECT format_type(type, nullif(modifier, -1)), CASE WHEN number > 0 THEN col_description(origin, number) END
+       FROM unnest($1::oid[], $2::int[], $3::oid[], $4::int[]) WITH ORDINALITY u(type, modifier, origin, number, place)
+       ORDER BY place`,
+      (['dataTypeID', 'dataTypeModifier', 'tableID', 'columnID'] as const).map((key) =>
+        fields.map((field) => field[key]),
+      ),
+    );
+    return rows.map(([type, comment], index) => {
+      const entry = { name: fields[index].name, type: type ?? 'text', note: noteInComment(comment ?? '') };
+      const column = describedColumn(postgresDialect, entry);
+      return { ...column, name: `c${index}`, field: { ...column.field, name: names[index] } };
+    });
+  }
+}

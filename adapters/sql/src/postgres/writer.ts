@@ -1,0 +1,178 @@
+import { randomBytes } from 'node:crypto';
+import { DataError, quote } from '@decant/core';
+import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
+import { appearedMeanwhile, checkKeyIsUnique, checkUnchanged } from '../load/faults.ts';
+import type { Layout } from '../load/layout.ts';
+import { LOCK_TIMEOUT_SECONDS, rethrowFromCommit } from '../server.ts';
+import { doubleQuoted } from '../standard-sql.ts';
+import { isFromServer } from './client.ts';
+import { columnDefinition, commentStatements, literal, postgresDialect, primaryKeyClause } from './dialect.ts';
+import { OUTPUT_SETTINGS, type PostgresSession } from './session.ts';
+import { PostgresStaging } from './staging.ts';
+import { sqlName } from './table-name.ts';
+
+/** `duplicate_table`, and the `unique_violation` in the catalog that a race gives instead. */
+const NAME_TAKEN = ['42P07', '23505'];
+
+function stagingName(): string {
+  return `decant_staged_${randomBytes(8).toString('hex')}`;
+}
+
+/** The weakest lock that keeps other writers from changing what a load has checked. None of them stops a reader. */
+function lockFor({ request, table }: Layout): string {
+  if (request.mode === 'append' && !request.key?.length) return 'ROW EXCLUSIVE';
+  // Adding a child row takes a lock on its parent that only EXCLUSIVE keeps out.
+  const deletes = request.mode === 'replace' || request.deleteMissing;
+  return deletes && table?.references.length ? 'EXCLUSIVE' : 'SHARE ROW EXCLUSIVE';
+}
+
+/** One transaction from the first row to the commit, so a killed run leaves nothing behind. */
+export class PostgresWriter implements Writer {
+  readonly session: PostgresSession;
+  readonly #backend: number;
+  readonly #connect: () => Promise<PostgresSession>;
+  readonly #newTables = new Map<Layout, { staged: string; table: string }>();
+
+  private constructor(session: PostgresSession, backend: number, connect: () => Promise<PostgresSession>) {
+    this.session = session;
+    this.#backend = backend;
+    this.#connect = connect;
+  }
+
+  static async open(connect: () => Promise<PostgresSession>): Promise<PostgresWriter> {
+    const session = await connect();
+    try {
+      await session.run(`BEGIN ISOLATION LEVEL READ COMMITTED; ${OUTPUT_SETTINGS}`);
+      const [[backend]] = await session.rows(
+        `SELECT pg_backend_pid(),
+           set_config('lock_timeout', coalesce(nullif(current_setting('lock_timeout'), '0'), '${LOCK_TIMEOUT_SECONDS}s'), true)`,
+      );
+      return new PostgresWriter(session, Number(backend), connect);
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+  }
+
+  /** Under its own name from the start, it would make anyone who creates that name wait for the whole load. */
+  async stageTable(layout: Layout, blame: Blame): Promise<Staging> {
+    const { schema, table } = await this.session.placeForNew(layout.dataset);
+    if ((await this.session.rows(`SELECT 1 FROM pg_namespace WHERE nspname = ${literal(schema)}`)).length === 0) {
+      await this.session.run(`CREATE SCHEMA ${doubleQuoted(schema)}`);
+      layout.request.notify({ code: 'SCHEMA_CREATED', message: `The schema ${quote(schema)} is created.` });
+    }
+    const staged = sqlName(schema, stagingName());
+    await this.session.run(`CREATE TABLE ${staged} (${layout.columns.map(columnDefinition).join(', ')})`);
+    this.#newTables.set(layout, { staged, table });
+    return new PostgresStaging(this.session.client, staged, layout.columns, blame);
+  }
+
+  async stageRows(columns: readonly SqlColumn[], blame: Blame): Promise<Staging> {
+    const name = stagingName();
+    // As money, text would be read by the rules of a locale.
+    const items = columns.map(
+      ({ name, type, collation = '' }) => `${name} ${type === 'money' ? 'numeric' : type}${collation}`,
+    );
+    await this.session.run(`CREATE TEMPORARY TABLE ${name} (${items.join(', ')}) ON COMMIT DROP`);
+    return new PostgresStaging(this.session.client, name, columns, blame);
+  }
+
+  async begin(layouts: readonly Layout[]): Promise<void> {
+    for (const [layout, { staged, table }] of this.#newTables) await this.#complete(layout, staged, table);
+    // In one order, so that two loads can't deadlock.
+    for (const layout of layouts.filter(({ table }) => table).sort((a, b) => (a.sql < b.sql ? -1 : 1))) {
+      await this.#lock(layout);
+      await checkUnchanged(this.session, layout);
+      for (const statement of postgresDialect.definitionOf(layout)) await this.session.run(statement);
+    }
+  }
+
+  async checkDeferred(): Promise<void> {
+    await this.session.run('SET CONSTRAINTS ALL IMMEDIATE');
+  }
+
+  async finish(layouts: readonly Layout[]): Promise<void> {
+    for (const layout of layouts) {
+      for (const { name, field, existing } of layout.columns) {
+        if (existing?.sequence && !(await this.#advance(existing.sequence, layout.sql, doubleQuoted(name)))) {
+          layout.notify(
+            'SEQUENCE_NOT_MOVED',
+            field.name,
+            `has the sequence ${existing.sequence}, which this user may not move past the loaded values.`,
+          );
+        }
+      }
+    }
+  }
+
+  async commit(): Promise<void> {
+    // A connection that is already lost leaves no doubt.
+    await this.session.client.settle();
+    await this.session.run('COMMIT').catch(rethrowFromCommit);
+    await this.session.close().catch(() => {});
+  }
+
+  async abort(): Promise<void> {
+    const { client } = this.session;
+    // The server would otherwise finish the statement, and hold its locks until then.
+    if (client.isOpen && client.isBusy) await this.#cancel().catch(() => {});
+    await this.session.close();
+  }
+
+  async #cancel(): Promise<void> {
+    const other = await this.#connect();
+    await other.run(`SELECT pg_cancel_backend(${this.#backend})`).finally(() => other.close());
+  }
+
+  async #lock(layout: Layout): Promise<void> {
+    const mode = lockFor(layout);
+    // A user who may only insert may not keep other writers out.
+    const [[mayLock]] = await this.session.rows(
+      `SELECT has_table_privilege(to_regclass(${literal(layout.sql)}), 'UPDATE, DELETE, TRUNCATE')`,
+    );
+    if (mayLock === 't') await this.session.run(`LOCK TABLE ${layout.sql} IN ${mode} MODE`);
+  }
+
+  async #complete(layout: Layout, staged: string, table: string): Promise<void> {
+    const { session } = this;
+    await session.client.settle();
+    await session.run(`ALTER TABLE ${staged} RENAME TO ${doubleQuoted(table)}`).catch(async (error: Error) => {
+      throw isFromServer(error.cause) && NAME_TAKEN.includes(error.cause.code ?? '')
+        ? appearedMeanwhile(layout)
+        : error;
+    });
+    for (const statement of commentStatements(layout)) await session.run(statement);
+    if (layout.key.length === 0) return;
+    // Building the index now is much faster than keeping it up row by row.
+    await session.run('SAVEPOINT decant_key');
+    await session.run(`ALTER TABLE ${layout.sql} ADD ${primaryKeyClause(layout.key)}`).catch(async (error) => {
+      if (!(error instanceof DataError)) throw error;
+      await session.run('ROLLBACK TO SAVEPOINT decant_key');
+      const key = layout.key.map((_, index) => `k${index}`);
+      const values = layout.key.map(({ name }) => doubleQuoted(name)).join(', ');
+      // COPY fills a new table in order.
+      const from = `(SELECT row_number() OVER (ORDER BY ctid) - 1, ${values} FROM ${layout.sql}) s(n, ${key.join(', ')})`;
+      await checkKeyIsUnique(session, layout, { from, key, row: 'n' });
+      throw error;
+    });
+    await session.run('RELEASE SAVEPOINT decant_key');
+  }
+
+  /** Moves a sequence past a column's values, never back. Says whether the user may. */
+  async #advance(sequence: string, table: string, column: string): Promise<boolean> {
+    const name = `${literal(sequence)}::regclass`;
+    const [[isAllowed, isAscending]] = await this.session.rows(
+      `SELECT has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')
+         AND has_table_privilege(${literal(table)}, 'SELECT'), seqincrement > 0
+       FROM pg_sequence WHERE seqrelid = ${name}`,
+    );
+    if (isAllowed !== 't') return false;
+    const [furthest, reaches] = isAscending === 't' ? ['MAX', '>='] : ['MIN', '<='];
+    await this.session.run(
+      `SELECT setval(${name}, t.value::bigint) FROM ${sequence} s, pg_sequence p,
+         (SELECT ${furthest}(${column}) AS value FROM ${table}) t
+       WHERE p.seqrelid = ${name} AND t.value ${reaches} s.last_value AND t.value BETWEEN p.seqmin AND p.seqmax`,
+    );
+    return true;
+  }
+}

@@ -1,0 +1,51 @@
+import { messageOf, RunError } from '@decant/core';
+import { codeOf } from '@decant/io';
+
+export const CONNECT_TIMEOUT_MS = 8000;
+/** How long to wait for another client's lock. A waiting ALTER holds up every reader behind it. */
+export const LOCK_TIMEOUT_SECONDS = 30;
+
+const AT_ONLY_IN_QUERY = /^[^/]*\/\/(?:[^/?#]*@)?[^/?#@:]*(?::\d+)?(?:\/[^?@]*)?\?/;
+
+const NETWORK_REASONS: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'Nothing is listening at that address.',
+  ENOTFOUND: 'The host name is unknown.',
+  EAI_AGAIN: 'The host name could not be looked up.',
+  ETIMEDOUT: 'It did not answer in time.',
+  ERR_INVALID_URL: 'The URL is not valid.',
+};
+
+/** People leave signs in passwords unescaped. A URL parser would take part of one for the host, and show it. */
+export function withEscapedPassword(url: string): string {
+  if (AT_ONLY_IN_QUERY.test(url)) return url;
+  return url.replace(
+    /^([^/]*\/\/[^:/]*:)(.*)@/s,
+    (_, start: string, password: string) =>
+      `${start}${password.replace(/[/?#@ \\]|%(?![\da-f]{2})/gi, encodeURIComponent)}@`,
+  );
+}
+
+/** It has no `cause`, because the libraries' errors can hold the URL. */
+export function cannotConnect(product: string, error: unknown): RunError {
+  const reason = NETWORK_REASONS[codeOf(error) ?? ''] ?? asSentence(messageOf(error));
+  return new RunError('CONNECTION_FAILED', `Can't connect to ${product}: ${reason}`);
+}
+
+export function connectionLost(product: string, error: unknown): RunError {
+  return new RunError('CONNECTION_FAILED', `The connection to ${product} was lost: ${asSentence(messageOf(error))}`, {
+    cause: error,
+  });
+}
+
+/** If the answer to COMMIT is lost, only the database knows what happened. */
+export function rethrowFromCommit(error: unknown): never {
+  if (!(error instanceof RunError) || error.code !== 'CONNECTION_FAILED') throw error;
+  throw new RunError(error.code, error.reason, {
+    hint: 'This was during the commit, so the target has either all the rows or none. Look before you run again.',
+    cause: error.cause,
+  });
+}
+
+export function asSentence(message: string): string {
+  return `${message.replace(/\s+/g, ' ').replace(/\.$/, '')}.`;
+}
