@@ -36,6 +36,8 @@ export interface SqlColumn {
 export interface TableColumn extends SqlColumn {
   /** The expression for the value that it gets when a row gives none; left out if that is null. */
   readonly fallback?: string;
+  /** What follows the type in its definition, where a change of type has to repeat that. */
+  readonly attributes?: string;
   readonly isGenerated?: boolean;
   /** A sequence numbers it. */
   readonly isSerial?: boolean;
@@ -80,6 +82,8 @@ export interface Dialect {
   nativeType(type: string): NativeType;
   /** The types that could hold a field, the most natural first. The last holds whatever the database can. */
   typesFor(field: Field, size: TableSize): string[];
+  /** Types to try before those when a column is widened. */
+  stepsFor?(field: Field): string[];
   /** The rows that a column can't hold, for reasons beyond its `NativeType`. */
   misfits(column: SqlColumn, cells: Column): number[];
   /** The rows that no column could hold. */

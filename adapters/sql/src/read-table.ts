@@ -68,6 +68,12 @@ export function untypedField({
   return given({ name, nullable, primaryKey, description, nativeType });
 }
 
+/** A query's column that comes straight from a table has its type, but a join may repeat or null its values. */
+export function resultColumn(origin: SqlColumn, name: string, fieldName: string): SqlColumn {
+  const { nullable, primaryKey, ...field } = origin.field;
+  return { name, type: origin.type, isRoomy: origin.isRoomy, field: { ...field, name: fieldName } };
+}
+
 /** The same column, to be read as whatever it holds. */
 export function asUntyped(column: SqlColumn): SqlColumn {
   return { ...column, isInferred: true };

@@ -1,9 +1,17 @@
+import { randomBytes } from 'node:crypto';
 import { messageOf, RunError } from '@decant/core';
 import { codeOf } from '@decant/io';
 
 export const CONNECT_TIMEOUT_MS = 8000;
 /** How long to wait for another client's lock. A waiting ALTER holds up every reader behind it. */
 export const LOCK_TIMEOUT_SECONDS = 30;
+
+/** The way to a server. A load or a reading opens a connection of its own. */
+export interface ServerAccess<Settings> {
+  settings(): Settings | Promise<Settings>;
+  /** Runs on each new connection of the vendor's library. */
+  setUp?(connection: unknown): Promise<void>;
+}
 
 const AT_ONLY_IN_QUERY = /^[^/]*\/\/(?:[^/?#]*@)?[^/?#@:]*(?::\d+)?(?:\/[^?@]*)?\?/;
 
@@ -13,6 +21,8 @@ const NETWORK_REASONS: Readonly<Record<string, string>> = {
   EAI_AGAIN: 'The host name could not be looked up.',
   ETIMEDOUT: 'It did not answer in time.',
   ERR_INVALID_URL: 'The URL is not valid.',
+  PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED:
+    "Logging in needs TLS or the server's key. Add ?ssl={} to the URL, or on a network that you trust ?allowPublicKeyRetrieval=true.",
 };
 
 /** People leave signs in passwords unescaped. A URL parser would take part of one for the host, and show it. */
@@ -48,4 +58,10 @@ export function rethrowFromCommit(error: unknown): never {
 
 export function asSentence(message: string): string {
   return `${message.replace(/\s+/g, ' ').replace(/\.$/, '')}.`;
+}
+
+export const STAGING_NAME = /decant_staged_[\da-f]{16}/;
+
+export function stagingName(): string {
+  return `decant_staged_${randomBytes(8).toString('hex')}`;
 }

@@ -1,5 +1,14 @@
 // SQL that several dialects spell alike.
-import { isNumeric, isTemporal, parseNumeral, type Since, scanTimeText, textOf, withoutExponent } from '@decant/core';
+import {
+  comparableTime,
+  isNumeric,
+  isTemporal,
+  parseNumeral,
+  type Since,
+  scanTimeText,
+  textOf,
+  withoutExponent,
+} from '@decant/core';
 import type { Dialect, SqlColumn } from './contracts.ts';
 
 export function doubleQuoted(name: string): string {
@@ -23,6 +32,25 @@ export function cursorText({ field }: SqlColumn, { value }: Since): string | und
   const text = textOf(value);
   if (isNumeric(field.type)) return parseNumeral(text) && withoutExponent(text);
   return isTemporal(field.type) && field.type !== 'time' && scanTimeText(text) >= 0 ? text : undefined;
+}
+
+/** An ISO date or time as a datetime, rounded down. One with no zone is taken to be in UTC already. */
+export function wholeSecondInUtc(iso: string): string {
+  return comparableTime(iso.length === 10 ? `${iso}T00:00:00` : iso, 'timestamp').slice(0, 19);
+}
+
+export function primaryKeyClause(dialect: Dialect, key: readonly SqlColumn[]): string {
+  return `PRIMARY KEY (${key.map(({ name }) => dialect.quote(name)).join(', ')})`;
+}
+
+export function createTable(
+  dialect: Dialect,
+  name: string,
+  columns: readonly string[],
+  key: readonly SqlColumn[],
+): string {
+  const items = key.length > 0 ? [...columns, primaryKeyClause(dialect, key)] : columns;
+  return `CREATE TABLE ${name} (\n  ${items.join(',\n  ')}\n)`;
 }
 
 /** Gathers a catalog's rows by one of their values, keeping their order. */

@@ -1,4 +1,4 @@
-import { type Column, cellTextOf, type Field, TextColumn, type Value } from '@decant/core';
+import { type Column, cellTextOf, comparableTime, type Field, TextColumn, type Value } from '@decant/core';
 
 /** Each cell's plain text. Numbers keep the trailing zeros that they came with. */
 export function plainTexts(cells: Column, field: Field): readonly (string | null)[] {
@@ -23,6 +23,13 @@ export function rowsWhere(cells: Column, fails: (value: NonNullable<Value>) => b
     }
   }
   return rows;
+}
+
+/** The rows of instants that are outside the years 1 to 9999 once they are in UTC. */
+export function rowsBeyondCalendar(cells: Column): number[] {
+  const isBeyond = (iso: string): boolean =>
+    /^(0001|9999)/.test(iso) && /^(0000|\+)/.test(comparableTime(iso, 'timestamp'));
+  return rowsWhere(cells, (value) => isBeyond(value as string), 'yyyy-mm-ddThh:mm:ss+hh:mm'.length);
 }
 
 /** The shortest decimal that a float of four bytes stands for. */

@@ -25,7 +25,7 @@ function wholeDigitsOf({ range, precision = ANY, scale = 0 }: NativeType): numbe
 
 /** Whether one type holds all that another does. */
 function covers(wide: NativeType, narrow: NativeType): boolean {
-  if (wide.type === 'string') return (wide.maxLength ?? ANY) >= (narrow.maxLength ?? 0);
+  if (wide.type === 'string') return narrow.type !== 'string' || (wide.maxLength ?? ANY) >= (narrow.maxLength ?? ANY);
   if (narrow.type === 'string' || wide.isSingle) return false;
   if (wide.range) return !!narrow.range && wide.range[0] <= narrow.range[0] && wide.range[1] >= narrow.range[1];
   const holdsWhole = wide.precision === undefined || wholeDigitsOf(wide) >= wholeDigitsOf(narrow);
@@ -39,8 +39,7 @@ export function widerColumns(dialect: Dialect, column: SqlColumn, value: string,
   if (type === undefined) return [];
   const wanted: Field = { ...field, type, inferred: true };
   const narrow = dialect.nativeType(column.type);
-  return dialect
-    .typesFor(wanted, size)
+  return [...(dialect.stepsFor?.(wanted) ?? []), ...dialect.typesFor(wanted, size)]
     .filter((wide) => covers(dialect.nativeType(wide), narrow))
     .map((wide) => ({
       ...columnFor(dialect, column.name, wide, wanted),

@@ -1,6 +1,6 @@
 import { DataError, DecantError, messageOf, RunError } from '@decant/core';
 import type { Client, ClientConfig, DatabaseError, QueryArrayResult, Submittable } from 'pg';
-import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost } from '../server.ts';
+import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost, type ServerAccess } from '../server.ts';
 
 export type TextRow = (string | null)[];
 
@@ -41,7 +41,7 @@ export class PostgresClient {
     });
   }
 
-  static async connect(config: ClientConfig): Promise<PostgresClient> {
+  static async connect(access: ServerAccess<ClientConfig>): Promise<PostgresClient> {
     const { default: pg } = await import('pg');
     let client: Client | undefined;
     try {
@@ -50,9 +50,10 @@ export class PostgresClient {
         keepAlive: true,
         fallback_application_name: 'decant',
       };
-      client = new pg.Client({ ...defaults, ...config, types: AS_TEXT as ClientConfig['types'] });
+      client = new pg.Client({ ...defaults, ...(await access.settings()) });
       const connection = new PostgresClient(client);
       await client.connect();
+      await access.setUp?.(client);
       return connection;
     } catch (error) {
       client?.connection.stream.destroy();
@@ -77,6 +78,7 @@ export class PostgresClient {
         text,
         values: values && [...values],
         rowMode: 'array' as const,
+        types: AS_TEXT as ClientConfig['types'],
         queryMode: values && 'extended',
       };
       return await this.#client.query<TextRow>(config);

@@ -1,10 +1,17 @@
-import { type Column, comparableTime, isNumeric, isPlainObject, TextColumn, type Value } from '@decant/core';
-import { rowsWhere } from '../columns/cells.ts';
+import { type Column, isNumeric, isPlainObject, TextColumn, type Value } from '@decant/core';
+import { rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
 import { isHeldAsText, noteOf } from '../columns/column.ts';
 import { commentText } from '../columns/note.ts';
 import type { Dialect, SqlColumn } from '../contracts.ts';
 import type { Layout } from '../load/layout.ts';
-import { cursorText, doubleQuoted, singleQuoted, standardStatements } from '../standard-sql.ts';
+import {
+  createTable,
+  cursorText,
+  doubleQuoted,
+  singleQuoted,
+  standardStatements,
+  wholeSecondInUtc,
+} from '../standard-sql.ts';
 import { isArray, nativeType, typesFor } from './types.ts';
 
 export const MOST_NAME_BYTES = 63;
@@ -35,11 +42,7 @@ function misfits({ type }: SqlColumn, cells: Column): number[] {
   // A string is taken as PostgreSQL's own way to write an array.
   if (isArray(type))
     return rowsWhere(cells, (value) => typeof value !== 'string' && (!Array.isArray(value) || holdsObject(value)));
-  if (nativeType(type).type !== 'timestamp') return [];
-  // Outside these years in UTC it would be stored, but could not be read back as ISO text.
-  const isOutside = (value: Value): boolean =>
-    /^(0001|9999)/.test(value as string) && /^(0000|\+)/.test(comparableTime(value as string, 'timestamp'));
-  return rowsWhere(cells, isOutside, 'yyyy-mm-ddThh:mm:ss+hh:mm'.length);
+  return nativeType(type).type === 'timestamp' ? rowsBeyondCalendar(cells) : [];
 }
 
 /** The clause of ALTER TABLE that gives a column a wider type. */
@@ -59,10 +62,6 @@ export function columnDefinition({ name, type, field }: SqlColumn): string {
   return `${doubleQuoted(name)} ${type}${field.nullable === false ? ' NOT NULL' : ''}`;
 }
 
-export function primaryKeyClause(key: readonly SqlColumn[]): string {
-  return `PRIMARY KEY (${key.map(({ name }) => doubleQuoted(name)).join(', ')})`;
-}
-
 export function commentStatements({ sql, added, widened }: Layout): string[] {
   return [...added, ...widened].flatMap((column) => {
     const comment = commentText(noteOf(postgresDialect, column));
@@ -74,8 +73,7 @@ export function commentStatements({ sql, added, widened }: Layout): string[] {
 function definitionOf(layout: Layout): string[] {
   const { table, sql, key, added, widened } = layout;
   if (!table) {
-    const items = [...added.map(columnDefinition), ...(key.length > 0 ? [primaryKeyClause(key)] : [])];
-    return [`CREATE TABLE ${sql} (\n  ${items.join(',\n  ')}\n)`, ...commentStatements(layout)];
+    return [createTable(postgresDialect, sql, added.map(columnDefinition), key), ...commentStatements(layout)];
   }
   const changes = [
     ...added.map((column) => `ADD COLUMN ${columnDefinition(column)}`),
@@ -105,8 +103,7 @@ export const postgresDialect: Dialect = {
     if (cursor === undefined || column.type === 'money' || column.type === 'real') return undefined;
     if (isNumeric(column.field.type)) return `${doubleQuoted(column.name)} >= ${cursor}`;
     // A type with no zone ignores the Z, and a date ignores the time.
-    const instant = comparableTime(cursor.length === 10 ? `${cursor}T00:00:00` : cursor, 'timestamp').slice(0, 19);
-    return `${doubleQuoted(column.name)} >= '${instant}Z'`;
+    return `${doubleQuoted(column.name)} >= '${wholeSecondInUtc(cursor)}Z'`;
   },
   ...standardStatements,
   insertOption: 'OVERRIDING SYSTEM VALUE ',

@@ -1,7 +1,7 @@
 import type { Connection, Driver } from '@decant/core';
 import type { ClientConfig } from 'pg';
 import { SqlConnection } from '../connection.ts';
-import { withEscapedPassword } from '../server.ts';
+import { type ServerAccess, withEscapedPassword } from '../server.ts';
 import { PostgresClient } from './client.ts';
 import { postgresDialect } from './dialect.ts';
 import { PostgresSession } from './session.ts';
@@ -10,8 +10,8 @@ import { PostgresWriter } from './writer.ts';
 /** Two locations share a transaction only if the same names mean the same tables, with the same rights. */
 const IDENTITY = `SELECT extract(epoch FROM pg_postmaster_start_time()), current_database(), current_user, current_schemas(false)`;
 
-export async function connectPostgres(config: ClientConfig): Promise<Connection> {
-  const openSession = async (): Promise<PostgresSession> => new PostgresSession(await PostgresClient.connect(config));
+export async function connectPostgres(access: ServerAccess<ClientConfig>): Promise<Connection> {
+  const openSession = async (): Promise<PostgresSession> => new PostgresSession(await PostgresClient.connect(access));
   const session = await openSession();
   try {
     const identity = `postgres:${JSON.stringify(await session.rows(IDENTITY))}`;
@@ -26,5 +26,5 @@ export async function connectPostgres(config: ClientConfig): Promise<Connection>
 export const postgresDriver: Driver = {
   name: 'postgres',
   accepts: ({ scheme }) => scheme === 'postgres' || scheme === 'postgresql',
-  connect: ({ address }) => connectPostgres({ connectionString: withEscapedPassword(address) }),
+  connect: ({ address }) => connectPostgres({ settings: () => ({ connectionString: withEscapedPassword(address) }) }),
 };

@@ -12,7 +12,7 @@ import type { FieldDef } from 'pg';
 import { describedColumn } from '../columns/column.ts';
 import { noteInComment } from '../columns/note.ts';
 import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
-import { numbered, selectionOf, sourceField } from '../read-table.ts';
+import { numbered, resultColumn, selectionOf, sourceField } from '../read-table.ts';
 import { bareQuery } from '../standard-sql.ts';
 import { describeTable, tablesIn } from './catalog.ts';
 import type { PostgresClient } from './client.ts';
@@ -128,8 +128,7 @@ export class PostgresSession implements Session {
     );
     return rows.map(([type, comment], index) => {
       const entry = { name: fields[index].name, type: type ?? 'text', note: noteInComment(comment ?? '') };
-      const column = describedColumn(postgresDialect, entry);
-      return { ...column, name: `c${index}`, field: { ...column.field, name: names[index] } };
+      return resultColumn(describedColumn(postgresDialect, entry), `c${index}`, names[index]);
     });
   }
 }

@@ -1,22 +1,17 @@
-import { randomBytes } from 'node:crypto';
 import { DataError, quote } from '@decant/core';
 import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { appearedMeanwhile, checkKeyIsUnique, checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
-import { LOCK_TIMEOUT_SECONDS, rethrowFromCommit } from '../server.ts';
-import { doubleQuoted } from '../standard-sql.ts';
+import { LOCK_TIMEOUT_SECONDS, rethrowFromCommit, stagingName } from '../server.ts';
+import { doubleQuoted, primaryKeyClause } from '../standard-sql.ts';
 import { isFromServer } from './client.ts';
-import { columnDefinition, commentStatements, literal, postgresDialect, primaryKeyClause } from './dialect.ts';
+import { columnDefinition, commentStatements, literal, postgresDialect } from './dialect.ts';
 import { OUTPUT_SETTINGS, type PostgresSession } from './session.ts';
 import { PostgresStaging } from './staging.ts';
 import { sqlName } from './table-name.ts';
 
 /** `duplicate_table`, and the `unique_violation` in the catalog that a race gives instead. */
 const NAME_TAKEN = ['42P07', '23505'];
-
-function stagingName(): string {
-  return `decant_staged_${randomBytes(8).toString('hex')}`;
-}
 
 /** The weakest lock that keeps other writers from changing what a load has checked. None of them stops a reader. */
 function lockFor({ request, table }: Layout): string {
@@ -145,16 +140,18 @@ export class PostgresWriter implements Writer {
     if (layout.key.length === 0) return;
     // Building the index now is much faster than keeping it up row by row.
     await session.run('SAVEPOINT decant_key');
-    await session.run(`ALTER TABLE ${layout.sql} ADD ${primaryKeyClause(layout.key)}`).catch(async (error) => {
-      if (!(error instanceof DataError)) throw error;
-      await session.run('ROLLBACK TO SAVEPOINT decant_key');
-      const key = layout.key.map((_, index) => `k${index}`);
-      const values = layout.key.map(({ name }) => doubleQuoted(name)).join(', ');
-      // COPY fills a new table in order.
-      const from = `(SELECT row_number() OVER (ORDER BY ctid) - 1, ${values} FROM ${layout.sql}) s(n, ${key.join(', ')})`;
-      await checkKeyIsUnique(session, layout, { from, key, row: 'n' });
-      throw error;
-    });
+    await session
+      .run(`ALTER TABLE ${layout.sql} ADD ${primaryKeyClause(postgresDialect, layout.key)}`)
+      .catch(async (error) => {
+        if (!(error instanceof DataError)) throw error;
+        await session.run('ROLLBACK TO SAVEPOINT decant_key');
+        const key = layout.key.map((_, index) => `k${index}`);
+        const values = layout.key.map(({ name }) => doubleQuoted(name)).join(', ');
+        // COPY fills a new table in order.
+        const from = `(SELECT row_number() OVER (ORDER BY ctid) - 1, ${values} FROM ${layout.sql}) s(n, ${key.join(', ')})`;
+        await checkKeyIsUnique(session, layout, { from, key, row: 'n' });
+        throw error;
+      });
     await session.run('RELEASE SAVEPOINT decant_key');
   }
 

@@ -3,7 +3,7 @@ import { noteOf } from '../columns/column.ts';
 import { noteText } from '../columns/note.ts';
 import type { Dialect, SqlColumn } from '../contracts.ts';
 import type { Layout } from '../load/layout.ts';
-import { cursorText, doubleQuoted, singleQuoted, standardStatements } from '../standard-sql.ts';
+import { createTable, cursorText, doubleQuoted, singleQuoted, standardStatements } from '../standard-sql.ts';
 import { affinityOf, nativeType, typesFor } from './types.ts';
 import { boundValues, MISFIT } from './values.ts';
 
@@ -40,17 +40,16 @@ export function typeAndNote(column: SqlColumn): string {
     .join('');
 }
 
-export function createTable(name: string, columns: readonly SqlColumn[], key: readonly SqlColumn[]): string {
+export function tableDefinition(name: string, columns: readonly SqlColumn[], key: readonly SqlColumn[]): string {
   const items = columns.map(
     (column) =>
       `${doubleQuoted(column.name)}${typeAndNote(column)}${column.field.nullable === false ? ' NOT NULL' : ''}`,
   );
-  if (key.length > 0) items.push(`PRIMARY KEY (${key.map((column) => doubleQuoted(column.name)).join(', ')})`);
-  return `CREATE TABLE ${name} (\n  ${items.join(',\n  ')}\n)`;
+  return createTable(sqliteDialect, name, items, key);
 }
 
 function definitionOf({ table, sql, columns, key, added }: Layout): string[] {
-  if (!table) return [createTable(sql, columns, key)];
+  if (!table) return [tableDefinition(sql, columns, key)];
   return added.map((column) => `ALTER TABLE ${sql} ADD COLUMN ${doubleQuoted(column.name)}${typeAndNote(column)}`);
 }
 

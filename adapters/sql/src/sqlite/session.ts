@@ -11,7 +11,7 @@ import {
 import type BetterSqlite from 'better-sqlite3';
 import { describedColumn } from '../columns/column.ts';
 import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
-import { asUntyped, columnsToInfer, numbered, sourceField } from '../read-table.ts';
+import { asUntyped, columnsToInfer, numbered, resultColumn, sourceField } from '../read-table.ts';
 import { RowRuns } from '../row-runs.ts';
 import { bareQuery, doubleQuoted } from '../standard-sql.ts';
 import { describeTable, schemaEntry, tablesIn } from './catalog.ts';
@@ -112,13 +112,11 @@ export class SqliteSession implements Session {
     return this.handle.prepare<SqlValue[], SqlValue[]>(sql).raw().safeIntegers();
   }
 
-  /** A column that comes straight from a table has its type, but a join may repeat or null its values. */
   #resultColumn({ table, column }: BetterSqlite.ColumnDefinition, name: string, fieldName: string): SqlColumn {
     const shape = table !== null && schemaEntry(this.handle, table) ? describeTable(this.handle, table) : undefined;
     const origin =
       shape?.columns.find((known) => known.name === column) ??
       describedColumn(sqliteDialect, { name, type: '', note: {} });
-    const { nullable, primaryKey, ...field } = origin.field;
-    return { name, type: origin.type, field: { ...field, name: fieldName } };
+    return resultColumn(origin, name, fieldName);
   }
 }

@@ -8,7 +8,7 @@ import type { Layout } from '../load/layout.ts';
 import { singleQuoted } from '../standard-sql.ts';
 import { schemaEntry } from './catalog.ts';
 import { hasKeywords } from './definition.ts';
-import { createTable, sqliteDialect } from './dialect.ts';
+import { sqliteDialect, tableDefinition } from './dialect.ts';
 import { openFile, patiently } from './file.ts';
 import { rebuildWidened } from './rebuild.ts';
 import { SqliteSession } from './session.ts';
@@ -72,7 +72,7 @@ export class SqliteWriter implements Writer {
   }
 
   stageTable(layout: Layout, blame: Blame): Promise<Staging> {
-    const create = (columns: readonly SqlColumn[]): string => createTable(layout.sql, columns, layout.key);
+    const create = (columns: readonly SqlColumn[]): string => tableDefinition(layout.sql, columns, layout.key);
     return patiently(() => new SqliteStaging(this.#current.handle, layout.sql, layout.columns, create, blame));
   }
 

@@ -1,0 +1,87 @@
+import {
+  type Column,
+  DataError,
+  type Field,
+  isTemporal,
+  namesOf,
+  parseJson,
+  type RawBatch,
+  type ReadRequest,
+  RecordCollector,
+  type Table,
+  textOf,
+} from '@decant/core';
+import type { Knex } from 'knex';
+import { numbered } from '../read-table.ts';
+import { RowRuns } from '../row-runs.ts';
+import { checkName, fieldsOf } from './plain-catalog.ts';
+
+/** Libraries round these, or read them in the process's zone, so the database is asked for their text. */
+function selectionOf(knex: Knex, { name, type }: Field, alias: string): Knex.Raw {
+  if (type !== 'integer' && type !== 'decimal' && type !== 'json' && !isTemporal(type))
+    return knex.raw('?? AS ??', [name, alias]);
+  // Style 126 is ISO 8601.
+  const casts: Readonly<Record<string, string>> = {
+    mssql: 'CONVERT(NVARCHAR(MAX), ??, 126)',
+    mysql: 'CAST(?? AS CHAR)',
+  };
+  return knex.raw(`${casts[knex.client.dialect] ?? 'CAST(?? AS VARCHAR)'} AS ??`, [name, alias]);
+}
+
+export async function plainTable(knex: Knex, { dataset = '', select, limit, expand }: ReadRequest): Promise<Table> {
+  const fields = await fieldsOf(knex, dataset);
+  const selected = fields.filter(({ name }) => expand || (select?.includes(name) ?? true));
+  const wanted = selected.length > 0 ? selected : fields;
+  namesOf(wanted).forEach(checkName);
+  async function* runs(): AsyncGenerator<Column[]> {
+    const rows = new RowRuns<string | number | boolean | Uint8Array | null>(
+      wanted.map(
+        ({ type }) =>
+          (cell) =>
+            cell instanceof Uint8Array ? new Uint8Array(cell) : type === 'json' ? parseJson(String(cell)) : cell,
+      ),
+    );
+    const query = knex(dataset).select(wanted.map((field, index) => selectionOf(knex, field, `c${index}`)));
+    for await (const record of (limit === undefined ? query : query.limit(limit)).stream()) {
+      if (rows.add(wanted.map((_, index) => record[`c${index}`]))) yield rows.take();
+    }
+    if (!rows.isEmpty) yield rows.take();
+  }
+  return {
+    fields: fields.map(
+      (field): Field => (field.type === 'decimal' ? { ...field, spelling: { decimalMark: '.' } } : field),
+    ),
+    batches: () => numbered(namesOf(wanted), runs()),
+  };
+}
+
+function checkExact(record: Record<string, unknown>, row: number): void {
+  for (const [field, value] of Object.entries(record)) {
+    if (value instanceof Date || (Number.isInteger(value) && !Number.isSafeInteger(value))) {
+      const reason = `The database's library gives a ${value instanceof Date ? 'Date' : 'double'} here, which may not be exact.`;
+      throw new DataError('BAD_VALUE', reason, { row, field, hint: 'Cast the column to text in the query.' });
+    }
+  }
+}
+
+export function plainQuery(knex: Knex, sql: string, { parameters = [] }: ReadRequest): Table {
+  const bindings = parameters.map((value) =>
+    value instanceof Uint8Array
+      ? Buffer.from(value)
+      : value === null || typeof value === 'number' || typeof value === 'boolean'
+        ? value
+        : textOf(value),
+  );
+  return {
+    isOneShot: true,
+    async *batches(): AsyncGenerator<RawBatch> {
+      const collector = new RecordCollector();
+      let row = 0;
+      for await (const record of knex.raw(sql, bindings).stream()) {
+        checkExact(record, ++row);
+        if (collector.add({ ...record })) yield collector.flush();
+      }
+      yield collector.flush();
+    },
+  };
+}

@@ -1,0 +1,227 @@
+import type { Socket } from 'node:net';
+import { DataError, DecantError, messageOf, RunError } from '@decant/core';
+import type { Connection, ConnectionOptions, FieldPacket, QueryError, ResultSetHeader } from 'mysql2';
+import {
+  asSentence,
+  CONNECT_TIMEOUT_MS,
+  cannotConnect,
+  connectionLost,
+  LOCK_TIMEOUT_SECONDS,
+  type ServerAccess,
+} from '../server.ts';
+
+export type MysqlCell = null | string | number | Uint8Array | object;
+export type Parameter = null | string | number | bigint | boolean | Buffer;
+
+/** Without these the library rounds numbers, and reads times in the process's zone. */
+const EXACT: ConnectionOptions = {
+  charset: 'UTF8MB4_GENERAL_CI',
+  dateStrings: true,
+  supportBigNumbers: true,
+  bigNumberStrings: true,
+  decimalNumbers: false,
+  jsonStrings: true,
+  rowsAsArray: true,
+  typeCast: true,
+  multipleStatements: false,
+  namedPlaceholders: false,
+  nestTables: false,
+  flags: ['-LOCAL_FILES'],
+};
+
+/** The server gives up on a client that is slow to take its rows, after a minute by default. */
+const SETTINGS = `SET time_zone = '+00:00', autocommit = 1, sql_safe_updates = 0, sql_select_limit = 18446744073709551615,
+  net_write_timeout = 86400, lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS}`;
+
+/** No default, a CHECK of MySQL and of MariaDB, and a trigger's SIGNAL. The others have the SQLSTATE class 23. */
+const CONSTRAINT_ERRORS = [1364, 3819, 4025, 1644];
+/** A cut value, a wrong one, and one that the column's character set lacks. The others have the class 22. */
+const VALUE_ERRORS = [1265, 1366, 3988];
+/** Shutting down, killed, and timed out. */
+const CONNECTION_ERRORS = [1053, 1927, 4031];
+
+export function errorNumberOf(error: unknown): number | undefined {
+  return error instanceof DecantError ? (error.cause as QueryError | undefined)?.errno : undefined;
+}
+
+/** The rows of a statement, which the server sends only as fast as they are taken. */
+export interface RowStream {
+  readonly fields: readonly FieldPacket[];
+  /** The rows that have come since the last call; nothing at the end. */
+  next(): Promise<MysqlCell[][] | undefined>;
+}
+
+/** One connection, on which no value is rounded and every error is Decant's. */
+export class MysqlClient {
+  /** Finishes the work that is still under way. It is called before the next statement. */
+  unfinished: (() => Promise<void>) | undefined;
+  readonly #connection: Connection;
+  /** What waits for the server, to be told if the connection ends. The library tells only some. */
+  readonly #waiting = new Set<(error: DecantError) => void>();
+  #failure: DecantError | undefined;
+
+  private constructor(connection: Connection) {
+    this.#connection = connection;
+    connection.on('error', (error) => this.#fail(connectionLost('MySQL', error)));
+  }
+
+  static async connect(access: ServerAccess<ConnectionOptions>): Promise<MysqlClient> {
+    const { default: mysql } = await import('mysql2');
+    let client: MysqlClient | undefined;
+    try {
+      const connection = mysql.createConnection({
+        connectTimeout: CONNECT_TIMEOUT_MS,
+        enableKeepAlive: true,
+        ...(await access.settings()),
+        ...EXACT,
+      });
+      client = new MysqlClient(connection);
+      await new Promise<void>((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve())));
+      await access.setUp?.(connection);
+      await client.run(SETTINGS);
+      await client.run('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+      return client;
+    } catch (error) {
+      await client?.close();
+      throw cannotConnect('MySQL', error);
+    }
+  }
+
+  get isOpen(): boolean {
+    return this.#failure === undefined;
+  }
+
+  get isBusy(): boolean {
+    return this.#waiting.size > 0;
+  }
+
+  get threadId(): number {
+    return this.#connection.threadId;
+  }
+
+  async run(sql: string): Promise<ResultSetHeader> {
+    await this.settle();
+    return this.send(sql);
+  }
+
+  /** Runs a statement as part of the `unfinished` work. */
+  send<T = ResultSetHeader>(sql: string, values?: readonly Parameter[]): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.#failure) throw this.#failure;
+      this.#waiting.add(reject);
+      const done = (error: QueryError | null, result: unknown): void => {
+        this.#waiting.delete(reject);
+        if (error) reject(this.#translated(error));
+        else resolve(result as T);
+      };
+      if (values) this.#connection.execute(sql, [...values], done);
+      else this.#connection.query(sql, done);
+    });
+  }
+
+  async rows(sql: string, values?: readonly Parameter[]): Promise<MysqlCell[][]> {
+    await this.settle();
+    return this.send(sql, values);
+  }
+
+  /** The columns that a statement would give, without running it. */
+  async resultFields(sql: string): Promise<readonly FieldPacket[]> {
+    await this.settle();
+    return new Promise((resolve, reject) => {
+      this.#connection.prepare(sql, (error, statement) =>
+        error ? reject(this.#translated(error)) : resolve((statement as unknown as { columns: FieldPacket[] }).columns),
+      );
+    });
+  }
+
+  /** It uses the binary protocol, because as text a FLOAT has only six digits. */
+  async stream(sql: string, values: readonly Parameter[]): Promise<RowStream> {
+    await this.settle();
+    const connection = this.#connection;
+    let fields: readonly FieldPacket[] | undefined;
+    let rows: MysqlCell[][] = [];
+    let outcome: { error?: DecantError } | undefined;
+    let wake = (): void => {};
+    const end = (error?: DecantError): void => {
+      outcome ??= { error };
+      this.#waiting.delete(end);
+      wake();
+    };
+    const until = async (isReady: () => unknown): Promise<void> => {
+      while (!isReady() && !outcome) {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+          this.#socket.resume();
+        });
+      }
+      if (outcome?.error) throw outcome.error;
+    };
+    this.#waiting.add(end);
+    connection
+      .execute(sql, [...values])
+      .on('fields', (packets: FieldPacket[] | undefined) => {
+        fields ??= packets;
+        wake();
+      })
+      .on('result', (row) => {
+        // The rest of the chunk that has arrived is still parsed.
+        if (rows.push(row as MysqlCell[]) === 1) this.#socket.pause();
+        wake();
+      })
+      .on('error', (error) => end(this.#translated(error)))
+      .on('end', () => {
+        this.#socket.resume();
+        end();
+      });
+    const next = async (): Promise<MysqlCell[][] | undefined> => {
+      await until(() => rows.length > 0);
+      const taken = rows;
+      rows = [];
+      return taken.length > 0 ? taken : undefined;
+    };
+    await until(() => fields);
+    // If the reader stops early, the rest is skipped only once the connection is needed again.
+    this.unfinished = async () => {
+      while (await next());
+    };
+    return { fields: fields ?? [], next };
+  }
+
+  async settle(): Promise<void> {
+    const finish = this.unfinished;
+    this.unfinished = undefined;
+    await finish?.();
+    if (this.#failure) throw this.#failure;
+  }
+
+  async close(): Promise<void> {
+    const isIdle = this.isOpen && !this.isBusy;
+    this.#fail(new RunError('INVALID_STATE', 'The connection has been closed.'));
+    if (isIdle) await new Promise((resolve) => this.#connection.end(resolve));
+    else this.#socket.destroy();
+  }
+
+  get #socket(): Socket {
+    return (this.#connection as Connection & { stream: Socket }).stream;
+  }
+
+  #fail(error: DecantError): void {
+    this.#failure ??= error;
+    for (const tell of this.#waiting) tell(this.#failure);
+    this.#waiting.clear();
+  }
+
+  #translated(error: QueryError): DecantError {
+    const { errno = 0, sqlState = '', fatal } = error;
+    if (fatal || CONNECTION_ERRORS.includes(errno)) this.#fail(connectionLost('MySQL', error));
+    if (this.#failure) return this.#failure;
+    // The library's error has the whole statement, and so a megabyte of data.
+    const cause = Object.assign(new Error(error.message), { errno, code: error.code });
+    // The row that the server names is one of a statement, not of the source.
+    const reason = asSentence(messageOf(error).replace(/ at row \d+$/, ''));
+    if (sqlState.startsWith('23') || CONSTRAINT_ERRORS.includes(errno))
+      return new DataError('CONSTRAINT_VIOLATED', reason, { cause });
+    if (sqlState.startsWith('22') || VALUE_ERRORS.includes(errno)) return new DataError('BAD_VALUE', reason, { cause });
+    return new RunError('STORE_FAILED', reason, { cause });
+  }
+}
