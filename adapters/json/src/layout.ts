@@ -1,5 +1,5 @@
-import { DataError, type ReadRequest, RunError } from '@decant/core';
-import type { TextSource } from '@decant/io';
+import { DataError, quote, type ReadRequest, RunError } from '@decant/core';
+import { firstBytes, type TextSource } from '@decant/io';
 import { CLOSE_ARRAY, OPEN_ARRAY, OPEN_OBJECT } from './marks.ts';
 import { type Member, Outline } from './outline.ts';
 import { cutShort, type Framing, type Stretch } from './sequence.ts';
@@ -62,8 +62,12 @@ export async function findLayout(text: TextSource, request: ReadRequest, saysLin
     const holdsCells = itemsLedBy(members[0].lead) === 'values';
     if (!holdsCells || (follower === undefined && !saysLines)) return wholeText('arrays', members[0].lead);
   } else if (lead !== undefined && !/[{"\dtfnNI-]/.test(String.fromCharCode(lead))) {
-    const hint = 'If it has another format, name it with --format.';
-    throw new DataError('BAD_SYNTAX', 'It does not start as JSON does.', { line: outline.firstLine, hint });
+    const hint = 'JSON has no comments or titles. If the file has another format, name it with --format.';
+    throw new DataError(
+      'BAD_SYNTAX',
+      `It starts with ${quote((await firstBytes(text, 20)).toString().trim())}, which is not JSON.`,
+      { line: outline.firstLine, hint },
+    );
   }
   const isLines = isLineByLine(outline) ? saysLines || !isLone : saysLines && outline.secondLead === undefined;
   return { ...wholeText(isLines || itemsLedBy(lead) === 'values' ? 'lines' : 'stream', lead), isLoneObject: isLone };

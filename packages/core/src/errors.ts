@@ -8,6 +8,7 @@ export type DataErrorCode =
   | 'TOO_MANY_REJECTS'
   | 'FIELD_MISMATCH'
   | 'CONSTRAINT_VIOLATED'
+  | 'CHECK_FAILED'
   | 'NO_ROWS';
 
 /** The job could not run: the command line exits with 2. */

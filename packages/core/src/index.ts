@@ -19,6 +19,8 @@ export type { Connection, Driver, Stage, Transaction, WriteRequest } from './con
 export type { ByteSink, ByteSource, Format, FormatWriter } from './contracts/format.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
 export { illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
+export { converterFor } from './conversion/fit-column.ts';
+export { textReaderFor } from './conversion/read-text.ts';
 export { deliver, type Flow, type FlowResult, type RowCounts } from './delivery/deliver.ts';
 export { alreadyExists, type LoadPlan } from './delivery/load.ts';
 export { DiscoveredTable, type GridSource } from './discovery/discovered-table.ts';
@@ -54,9 +56,10 @@ export {
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
 export { distinctNames } from './names.ts';
-export { type Notice, type Notify, Sightings } from './notice.ts';
+export { type Notice, type Notify, type Occurrences, Sightings, whereIs } from './notice.ts';
 export {
   type Control,
+  checkCount,
   given,
   type Progress,
   type ReadOptions,
@@ -75,12 +78,22 @@ export {
   registerFormat,
 } from './registry.ts';
 export { MISSING_MARKERS } from './spelling/markers.ts';
-export { readShortNumber, SHAPE, scanNumber, scanTime, scanTimeText, TIME } from './spelling/plain.ts';
+export {
+  isPlainBoolean,
+  readShortNumber,
+  SHAPE,
+  scanNumber,
+  scanTime,
+  scanTimeText,
+  TIME,
+  TIME_TYPES,
+} from './spelling/plain.ts';
 export { respellerFor } from './spelling/respell.ts';
 export { limitRows } from './steps/limit.ts';
 export { renameFields, snakeCaseNames } from './steps/rename.ts';
 export { selectFields } from './steps/select.ts';
 export type { Step, StepRun } from './steps/step.ts';
+export { runSteps } from './steps/step.ts';
 export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data-store.ts';
 export { Endpoint } from './streams/endpoint.ts';
 export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts';
@@ -92,13 +105,16 @@ export { TargetStream, target } from './streams/target-stream.ts';
 export { fromTableSchema } from './table-schema/read.ts';
 export type { TableSchema } from './table-schema/types.ts';
 export { toTableSchema } from './table-schema/write.ts';
+export { acceptValue } from './values/accept.ts';
 export { compareValues } from './values/compare.ts';
 export {
+  compareNumerals,
   Decimal,
   DOUBLE_DIGITS,
   decimalFrom,
   fitsDouble,
   integerFrom,
+  type Numeral,
   parseNumeral,
   withoutExponent,
 } from './values/decimal.ts';

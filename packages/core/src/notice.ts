@@ -34,9 +34,29 @@ export class Sightings {
     if (this.count++ < EXAMPLE_COUNT) this.positions.push(position);
   }
 
-  /** `line 3`, `lines 3, 8 and 40 more`. */
-  describe(unit = 'line'): string {
-    const more = this.count - this.positions.length;
-    return `${unit}${this.count === 1 ? '' : 's'} ${this.positions.join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  get occurrences(): Occurrences {
+    return { count: this.count, lines: [...this.positions] };
   }
+
+  /** Takes in the sightings of a later part of the input. */
+  merge(other: Sightings): void {
+    this.positions.push(...other.positions.slice(0, EXAMPLE_COUNT - this.positions.length));
+    this.count += other.count;
+  }
+
+  describe(unit = 'line'): string {
+    return whereIs(this.occurrences, unit);
+  }
+}
+
+/** A count, and the lines (or rows) of the first few. */
+export interface Occurrences {
+  readonly count: number;
+  readonly lines: readonly number[];
+}
+
+/** `line 3`, `lines 3, 8 and 40 more`. */
+export function whereIs({ count, lines }: Occurrences, unit: string): string {
+  const more = count > lines.length ? ` and ${count - lines.length} more` : '';
+  return `${unit}${count === 1 ? '' : 's'} ${lines.join(', ')}${more}`;
 }

@@ -8,7 +8,7 @@ import { holdsSums, isLabelledTotal } from './totals.ts';
 
 const NOTE_WORD =
   /^(?:sources?|data source|notes?|n\.?b\.?|footnotes?|copyright|disclaimer|confidential|(?:report |file |data )?(?:generated|exported|extracted|printed|created|downloaded|prepared|produced)|(?:last )?updated|end of|quelle|stand|hinweis|fuente|notas?|fonte|bron|remarques?)\b/i;
-const NOTE_SIGN = /^(?:[*†‡©]|#+ |\(c\) |\(?\d+ (?:rows?|records?)\b|page \d+ of|[([]\w[)\]] \p{L}|-{3,}|={3,})/iu;
+const NOTE_SIGN = /^(?:[*†‡©]|#+ |\(c\) |\(?\d+ (?:rows?|records?)\b|page \d+ of|[([]\w[)\]] \p{L}|```|-{3,}|={3,})/iu;
 
 /** It says that it is a note: "Source: …", "* Estimated". */
 function announcesNote({ lead, filled }: RowSketch): boolean {

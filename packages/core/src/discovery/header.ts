@@ -129,7 +129,8 @@ export function namesFrom(header: readonly RowSketch[], width: number): string[]
       spanning = row.texts[column] || spanning;
       const isNamedBelow = header.slice(level + 1).some((lower) => lower.texts[column]);
       const part = row.texts[column] || (isNamedBelow ? spanning : '');
-      if (part && !parts[column].includes(part)) parts[column].push(part);
+      const isNoUnit = level > 0 && /^[-–—]+$/.test(part);
+      if (part && !isNoUnit && !parts[column].includes(part)) parts[column].push(part);
     }
   });
   return parts.map((part) => part.join(' '));

@@ -111,7 +111,10 @@ export class Survey {
     const names = [...this.#columns.keys()];
     if (names.length === 0) verdicts.push(...pins.schema.map((field) => judgeDeclared(field, field)));
     else pins.checkAgainst(names);
-    return new Typing(verdicts, names, select, marginNotices(unused, names));
+    const notices = marginNotices(unused, names);
+    if (verdicts.length === 0)
+      notices.push({ code: 'EMPTY_SOURCE', message: 'The source is empty: it has no fields.' });
+    return new Typing(verdicts, names, select, notices);
   }
 }
 

@@ -25,6 +25,7 @@ const NUMBER = new RegExp(
 );
 /** Common enough to deserve a short cut. Three digits after the comma could be a group, and take the long way. */
 const SIMPLE_COMMA = /^-?(?:0|[1-9]\d{0,14}),(?:\d\d?|\d{4,15})$/;
+const FULL_WIDTH = /^[－＋￥＄]?[０-９][０-９．，.,]*$/;
 const NOT_FINITE = /^(?:nan|([+-]?)inf(?:inity)?)$/i;
 /** Grouped like a number, but also like a phone number or an IP address. */
 const GROUPED_CODE = /^\d{3}([ .])\d{3}(?:\1\d{3}){1,2}$/;
@@ -74,7 +75,7 @@ const NEGATIVE_BY_SIGNS = new Map([
 export function readNumber(text: string): SpeltNumber | undefined {
   if (SIMPLE_COMMA.test(text)) return { ',': text.replace(',', '.'), body: text[0] === '-' ? text.slice(1) : text };
   const match = text.length <= LIMITS.digits && NUMBER.exec(text);
-  if (!match) return readNotFinite(text);
+  if (!match) return FULL_WIDTH.test(text) ? readNumber(text.normalize('NFKC')) : readNotFinite(text);
   const [, outerSign, before, innerSign = '', body, exponent = '', closing, after, lastClosing = ''] = match;
   const signs = outerSign + innerSign + (closing === '-' ? '-trailing' : closing) + lastClosing;
   const negative = NEGATIVE_BY_SIGNS.get(signs);

@@ -1,0 +1,64 @@
+/** Keeps all the numbers that it is given while they fit, and from then on an even, random sample of them. */
+export class Sample {
+  /** How many numbers each kept one stands for. */
+  stride = 1;
+  readonly #capacity: number;
+  #values = new Float64Array(64);
+  #size = 0;
+  #toSkip = 0;
+  /** How many of the current stride come after the one that is picked. */
+  #afterPick = 0;
+  /** Seeded, so that the same input gives the same figures. */
+  #random = 0x6d2b79f5;
+
+  constructor(capacity: number) {
+    this.#capacity = capacity;
+  }
+
+  add(value: number): void {
+    if (this.#toSkip-- > 0) return;
+    this.#keep(value);
+    const pick = this.stride === 1 ? 0 : this.#below(this.stride);
+    this.#toSkip = this.#afterPick + pick;
+    this.#afterPick = this.stride - 1 - pick;
+  }
+
+  merge(other: Sample): void {
+    while (this.stride < other.stride) this.#halve();
+    for (let at = 0; at < other.#size; ) {
+      const step = this.stride / other.stride;
+      const pick = at + this.#below(step);
+      if (pick < other.#size) this.#keep(other.#values[pick]);
+      at += step;
+    }
+  }
+
+  sorted(): Float64Array {
+    return this.#values.slice(0, this.#size).sort();
+  }
+
+  #keep(value: number): void {
+    if (this.#size === this.#values.length) {
+      const larger = new Float64Array(Math.min(this.#size * 2, this.#capacity + 1));
+      larger.set(this.#values);
+      this.#values = larger;
+    }
+    this.#values[this.#size++] = value;
+    if (this.#size > this.#capacity) this.#halve();
+  }
+
+  #halve(): void {
+    let size = 0;
+    for (let at = 0; at < this.#size; at += 2) {
+      const pick = at + this.#below(2);
+      if (pick < this.#size) this.#values[size++] = this.#values[pick];
+    }
+    this.#size = size;
+    this.stride *= 2;
+  }
+
+  #below(limit: number): number {
+    this.#random = (Math.imul(this.#random, 1664525) + 1013904223) | 0;
+    return Math.floor(((this.#random >>> 0) / 2 ** 32) * limit);
+  }
+}

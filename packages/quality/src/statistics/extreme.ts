@@ -1,0 +1,33 @@
+import { Sightings } from '@decant/core';
+
+/** The least or the greatest value so far, and where it occurs. */
+export class Extreme {
+  /** Near enough to rule out most values without making a string of them. */
+  approximate: number;
+  text: string | undefined;
+  seen = new Sightings();
+  readonly #sign: 1 | -1;
+  readonly #compare: (a: string, b: string) => number;
+
+  constructor(end: 'least' | 'greatest', compare: (a: string, b: string) => number) {
+    this.#sign = end === 'least' ? -1 : 1;
+    this.#compare = compare;
+    this.approximate = -this.#sign * Number.POSITIVE_INFINITY;
+  }
+
+  /** Takes a value, and says whether it is now the extreme. The caller then adds to `seen`. */
+  offer(approximate: number, text: string): boolean {
+    const isNear = approximate === this.approximate && this.text !== undefined;
+    const order = this.#sign * (isNear ? this.#compare(text, this.text ?? '') : approximate - this.approximate);
+    if (order > 0) {
+      this.approximate = approximate;
+      this.text = text;
+      this.seen = new Sightings();
+    }
+    return order >= 0;
+  }
+
+  merge(other: Extreme): void {
+    if (other.text !== undefined && this.offer(other.approximate, other.text)) this.seen.merge(other.seen);
+  }
+}

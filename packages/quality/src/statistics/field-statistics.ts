@@ -1,0 +1,143 @@
+import {
+  acceptValue,
+  type Column,
+  type Field,
+  type FieldType,
+  isTemporal,
+  type Value,
+  ValueColumn,
+} from '@decant/core';
+import type { Probe } from '../probe.ts';
+import { Frequencies } from '../sketches/frequencies.ts';
+import type { CountedValue } from '../sketches/value-table.ts';
+import type { Accumulator } from './accumulator.ts';
+import { type Budget, budgetFor } from './budget.ts';
+import { byStorageType } from './by-storage-type.ts';
+import { Numbers } from './numbers.ts';
+import { Others } from './others.ts';
+import { type FieldSummary, STORAGE_TYPES, type StorageType } from './summary.ts';
+import { Texts } from './texts.ts';
+import { Times } from './times.ts';
+
+export interface StatisticsOptions extends Partial<Budget> {
+  /** The summary lists every distinct value if there are no more than this. The default is 10. */
+  distinctThreshold?: number;
+}
+
+const TOP_VALUES = 10;
+const MOST_WAITING = 1024;
+
+/** Counts, extremes, spread and frequent values of one field, in bounded memory. */
+export class FieldStatistics implements Probe<FieldSummary> {
+  readonly field: Field;
+  readonly #budget: Budget;
+  readonly #distinctThreshold: number;
+  readonly #frequencies: Frequencies;
+  readonly #accumulators = new Map<StorageType, Accumulator>();
+  readonly #counts: Partial<Record<StorageType, number>> = {};
+  #valueCount = 0;
+  #waiting: Value[] = [];
+  #waitingPositions: number[] = [];
+
+  /** Given only a name, it takes values of any type. */
+  constructor(field: Field | string, { distinctThreshold = 10, ...budget }: StatisticsOptions = {}) {
+    this.field = typeof field === 'string' ? { name: field, type: 'json' } : field;
+    this.#budget = { ...budgetFor(1), ...budget };
+    this.#distinctThreshold = distinctThreshold;
+    this.#frequencies = new Frequencies(this.#budget.exactValues, this.#budget.precision);
+  }
+
+  probe(value: unknown, position = this.#valueCount + this.#waiting.length + 1): void {
+    this.#waiting.push(acceptValue(value));
+    if (this.#waitingPositions.push(position) === MOST_WAITING) this.#flush();
+  }
+
+  probeColumn(column: Column, positions: ArrayLike<number>): void {
+    this.#flush();
+    this.#valueCount += column.length;
+    for (const [type, cells] of byStorageType(column, this.field.type)) {
+      this.#count(
+        type,
+        this.#accumulatorFor(type).add(cells, positions, this.#frequencies, STORAGE_TYPES.indexOf(type)),
+      );
+    }
+  }
+
+  merge(other: FieldStatistics): void {
+    this.#flush();
+    other.#flush();
+    this.#valueCount += other.#valueCount;
+    this.#frequencies.merge(other.#frequencies);
+    for (const [type, accumulator] of other.#accumulators) {
+      this.#accumulatorFor(type).merge(accumulator);
+      this.#count(type, other.#counts[type] ?? 0);
+    }
+  }
+
+  /** `recordCount` is for records that may lack the field, so that fewer values were probed than there are records. */
+  result(recordCount?: number): FieldSummary {
+    this.#flush();
+    const frequencies = this.#frequencies;
+    const valueCount = this.#valueCount;
+    const records = recordCount ?? valueCount;
+    const types = STORAGE_TYPES.filter((type) => this.#counts[type]);
+    const filled = types.reduce((sum, type) => sum + (this.#counts[type] ?? 0), 0);
+    const nullCount = valueCount - filled;
+    const distinctCount = Math.min(frequencies.distinctCount, frequencies.hasRepeats ? filled - 1 : filled);
+    const listsAll = frequencies.isExact && distinctCount <= this.#distinctThreshold;
+    // Where types are mixed, the commonest one's extremes stand.
+    const parts = [...types]
+      .sort((a, b) => (this.#counts[a] ?? 0) - (this.#counts[b] ?? 0))
+      .map((type) => this.#accumulatorFor(type).summary(frequencies, STORAGE_TYPES.indexOf(type)));
+    const summary: FieldSummary = {
+      name: this.field.name,
+      type: this.field.type,
+      valueCount,
+      recordCount: records,
+      valueRatio: records && valueCount / records,
+      nullCount,
+      nullRatio: valueCount && nullCount / valueCount,
+      nullRecordRatio: records && nullCount / records,
+      emptyCount: 0,
+      storageTypes: Object.fromEntries(types.map((type) => [type, this.#counts[type]])),
+      uniqueStorageType: types.length === 1 ? types[0] : null,
+      distinctCount,
+      distinctExact: frequencies.isExact,
+      distinctValues: listsAll ? frequencies.commonest(distinctCount).map((each) => this.#valueOf(each)) : null,
+      topValues: frequencies.commonest(TOP_VALUES).map((each) => ({ value: this.#valueOf(each), count: each.count })),
+      topValuesError: frequencies.undercount,
+      min: null,
+      max: null,
+      mean: null,
+    };
+    return Object.assign(summary, ...parts);
+  }
+
+  #valueOf({ text, tag, isCut }: CountedValue): Value {
+    return isCut ? `${text.replace(/\ufffd$/, '')}…` : this.#accumulatorFor(STORAGE_TYPES[tag]).valueOf(text);
+  }
+
+  #count(type: StorageType, count: number): void {
+    this.#counts[type] = (this.#counts[type] ?? 0) + count;
+  }
+
+  #flush(): void {
+    if (this.#waiting.length === 0) return;
+    const [values, positions] = [this.#waiting, this.#waitingPositions];
+    this.#waiting = [];
+    this.#waitingPositions = [];
+    this.probeColumn(new ValueColumn(values), positions);
+  }
+
+  #accumulatorFor(type: StorageType): Accumulator {
+    const accumulator = this.#accumulators.get(type) ?? newAccumulator(type, this.field.type, this.#budget);
+    this.#accumulators.set(type, accumulator);
+    return accumulator;
+  }
+}
+
+function newAccumulator(type: StorageType, fieldType: FieldType, { sampleSize }: Budget): Accumulator {
+  if (type === 'string') return new Texts();
+  if (type === 'number') return new Numbers(fieldType, sampleSize);
+  return isTemporal(type) ? new Times(type, sampleSize) : new Others(type);
+}

@@ -1,0 +1,91 @@
+import { compareValues, type FieldType, parsePlain, type TextColumn, type Value } from '@decant/core';
+import { canonicalTime } from '../canonical.ts';
+import type { Frequencies } from '../sketches/frequencies.ts';
+import { hashNumber } from '../sketches/hash.ts';
+import type { Accumulator } from './accumulator.ts';
+import { evenEdges, Range } from './range.ts';
+import { fraction, readSeconds, SECONDS_IN_DAY } from './seconds.ts';
+import type { FieldSummary } from './summary.ts';
+
+const MOST_BINS = 24;
+const SECOND_STEPS = [1, 5, 15, 60, 300, 900, 3600, 10_800, 21_600];
+const DAY_STEPS = [1, 2, 7, 14].map((days) => days * SECONDS_IN_DAY);
+const MONTH_STEPS = [1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000];
+const LAST_SECOND = Date.parse('9999-12-31T23:59:59Z') / 1000;
+const FIRST_SECOND = Date.parse('0001-01-01T00:00:00Z') / 1000;
+
+function monthOf(seconds: number): number {
+  const date = new Date(seconds * 1000);
+  return date.getUTCFullYear() * 12 + date.getUTCMonth();
+}
+
+/** Bins start where people would start them: on the hour, the day, the month or the year. */
+function binEdges(least: number, greatest: number, type: FieldType): number[] {
+  const steps = type === 'date' ? DAY_STEPS : [...SECOND_STEPS, ...DAY_STEPS];
+  const step = steps.find((seconds) => (greatest - least) / seconds < MOST_BINS);
+  if (step) return evenEdges(least, greatest, step);
+  const [first, last] = [monthOf(least), monthOf(greatest)];
+  const months = evenEdges(first, last, MONTH_STEPS.find((count) => (last - first) / count < MOST_BINS) ?? 1);
+  return months.map((month) => new Date(0).setUTCFullYear(0, month) / 1000);
+}
+
+export class Times implements Accumulator {
+  readonly #type: FieldType;
+  readonly #range: Range;
+
+  constructor(type: FieldType, sampleSize: number) {
+    this.#type = type;
+    this.#range = new Range(
+      {
+        compare: (a, b) => compareValues(this.valueOf(a), this.valueOf(b), type),
+        valueOfText: (text) => this.valueOf(text),
+        valueAt: (seconds) => this.#valueAt(seconds),
+        binEdges: (least, greatest) => binEdges(least, greatest, type),
+      },
+      sampleSize,
+    );
+  }
+
+  add(column: TextColumn, positions: ArrayLike<number>, frequencies: Frequencies, tag: number): number {
+    const { bounds, step, length } = column;
+    const { bytes, view } = column.text;
+    const before = this.#range.count;
+    for (let row = 0, at = column.first; row < length; row++, at += step) {
+      const start = bounds[at];
+      const end = bounds[at + 1];
+      if (start === end) continue;
+      const seconds = readSeconds(bytes, start, end);
+      // The seed takes the nanoseconds, which a double of seconds has no room for.
+      hashNumber(seconds, (tag << 28) ^ (fraction[0] * 2 ** 32));
+      frequencies.add(view, start, end, tag);
+      this.#range.add(seconds + fraction[0], fraction[0] === 0, column, row, positions[row]);
+    }
+    return this.#range.count - before;
+  }
+
+  merge(other: Times): void {
+    this.#range.merge(other.#range);
+  }
+
+  /** In one spelling, so that the same times give the same figures from any store. */
+  valueOf(text: string): string {
+    return canonicalTime(String(parsePlain(text, this.#type)), this.#type);
+  }
+
+  summary(frequencies: Frequencies, tag: number): Partial<FieldSummary> {
+    const pointOf = (text: string): number => readSeconds(Buffer.from(text), 0, text.length) + fraction[0];
+    return this.#range.summary(() => {
+      const values = frequencies.isExact ? frequencies.values().filter((value) => value.tag === tag) : undefined;
+      return values?.map(({ text, count }) => [pointOf(text), count]);
+    });
+  }
+
+  #valueAt(seconds: number): Value {
+    const type = this.#type;
+    const iso = new Date(Math.round(Math.max(FIRST_SECOND, Math.min(seconds, LAST_SECOND)) * 1000)).toISOString();
+    if (type === 'time' && seconds >= SECONDS_IN_DAY) return '24:00:00';
+    return this.valueOf(
+      { date: iso.slice(0, 10), time: iso.slice(11, -1), datetime: iso.slice(0, -1) }[type as string] ?? iso,
+    );
+  }
+}
