@@ -1,14 +1,23 @@
 import { constants } from 'node:os';
 import { inspect } from 'node:util';
 import { DataError, DecantError, messageOf, printable, stringifyJson } from '@decant/core';
+import { CheckFailedError } from '@decant/quality';
 import { Command, CommanderError } from 'commander';
 import { addCommand, type CommandSpec, examplesHelp } from './command.ts';
+import { auditCommand } from './commands/audit.ts';
 import { copyCommand } from './commands/copy.ts';
 import { describeCommand } from './commands/describe.ts';
+import { diffCommand } from './commands/diff.ts';
 import { previewCommand } from './commands/preview.ts';
 import { type OutputFlags, Session } from './session.ts';
 
-const COMMANDS: readonly CommandSpec<never>[] = [copyCommand, previewCommand, describeCommand];
+const COMMANDS: readonly CommandSpec<never>[] = [
+  copyCommand,
+  previewCommand,
+  describeCommand,
+  auditCommand,
+  diffCommand,
+];
 const EXIT = { done: 0, dataFailed: 1, couldNotRun: 2 };
 
 /** The first signal lets the run undo its work. A second ends the process as usual. */
@@ -20,7 +29,7 @@ function abortOnSignals(): AbortSignal {
 
 function errorText(error: unknown, { json, logLevel }: OutputFlags): string {
   if (logLevel === 'debug') return inspect(error);
-  if (!json) return `error: ${error instanceof DataError ? error.message : printable(messageOf(error))}`;
+  if (!json) return `error: ${error instanceof CheckFailedError ? error.message : printable(messageOf(error))}`;
   return stringifyJson({ error: error instanceof DecantError ? error.toJSON() : { message: messageOf(error) } }, '  ');
 }
 

@@ -31,6 +31,7 @@ export {
   DataError,
   DecantError,
   type ErrorCode,
+  grouped,
   inDataset,
   messageOf,
   PartialCommitError,
@@ -120,7 +121,7 @@ export {
 } from './values/decimal.ts';
 export { numberFrom, numberText, parseJson, stringifyJson } from './values/json.ts';
 export { cellTextOf, parsePlain, textOf } from './values/text.ts';
-export { comparableTime, fractionDigitsOf, shiftTime } from './values/time.ts';
+export { comparableTime, fractionDigitsOf, secondsIn, shiftTime } from './values/time.ts';
 export {
   type DataRecord,
   isPlainObject,

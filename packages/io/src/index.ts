@@ -6,6 +6,8 @@ export { openText, type TextSource } from './input/text-source.ts';
 export { cannotAppend } from './output/cannot-append.ts';
 export { publish, syncToDisk } from './output/publish.ts';
 export { realPathOf, temporaryPathBeside } from './output/temporary-path.ts';
+export { writePage } from './output/write-page.ts';
+export { openSpill, type Spill } from './spill.ts';
 export { fileDriver } from './stores/file-driver.ts';
 export { codeOf, rethrowPlainly, unlessMissing } from './system-error.ts';
 export { type ToStreamOptions, toStream } from './to-stream.ts';

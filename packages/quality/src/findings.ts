@@ -2,6 +2,7 @@
 import {
   compareValues,
   counted,
+  grouped,
   isNumeric,
   isTemporal,
   listNames,
@@ -11,6 +12,7 @@ import {
   type Value,
   whereIs,
 } from '@decant/core';
+import { percent } from './percent.ts';
 import type { FieldSummary } from './statistics/summary.ts';
 
 export interface Finding {
@@ -31,12 +33,6 @@ const PLACEHOLDER = /^(-?9{3,}(\.9+)?|(0001-01-01|1753-01-01|1899-12-3[01]|1900-
 const TYPE_PLURALS: Readonly<Record<string, string>> = { text: 'text', string: 'text', json: 'arrays or objects' };
 /** With fewer rows, a field is constant, unique or has outliers by chance. */
 const FEWEST_ROWS = 10;
-
-export function percent(share: number): string {
-  if (share === 0 || share === 1) return `${share * 100}%`;
-  if (share < 0.001) return '<0.1%';
-  return share > 0.999 ? '>99.9%' : `${Number((share * 100).toFixed(1))}%`;
-}
 
 function show(value: Value | undefined): string {
   return typeof value === 'string' && !/^\d{4}-|^\d\d:/.test(value)
@@ -91,7 +87,7 @@ function joined(some: readonly Occurrences[]): Occurrences {
 const mixedTypes: Finder = ({ storageTypes, textTypes = [] }, unit) => {
   const stored = Object.entries(storageTypes).sort(([, a], [, b]) => b - a);
   if (stored.length > 1) {
-    const parts = stored.map(([type, count]) => `${pluralOf(type)} (${count.toLocaleString('en')})`);
+    const parts = stored.map(([type, count]) => `${pluralOf(type)} (${grouped(count)})`);
     return [{ code: 'MIXED_TYPES', message: `It mixes ${parts.join(', ')}.` }];
   }
   const isNumber = (type: string): boolean => isNumeric(type) || type === 'digits';
@@ -102,7 +98,7 @@ const mixedTypes: Finder = ({ storageTypes, textTypes = [] }, unit) => {
   if (others.count === 0 || first.type === 'text') return [];
   const share = percent(joined(alike).count / joined(textTypes).count);
   const name = alike.length > 1 || first.type === 'digits' ? 'numbers' : pluralOf(first.type);
-  const rest = others.count === 1 ? 'the other is' : `the ${others.count.toLocaleString('en')} others are`;
+  const rest = others.count === 1 ? 'the other is' : `the ${grouped(others.count)} others are`;
   return [
     { code: 'MIXED_TYPES', message: `${share} ${name}; ${rest} on ${whereIs(others, unit)}.`, lines: others.lines },
   ];

@@ -1,8 +1,10 @@
-import { type CopyOptions, type CopyResult, copy, counted, type LoadPlan, printable, WRITE_MODES } from '@decant/core';
+import { counted, type LoadPlan, printable, WRITE_MODES } from '@decant/core';
+import { type CopyOptions, type CopyResult, copy } from '@decant/quality';
 import { Option } from 'commander';
 import { assignments, count, names } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
+import { checkLines } from '../terminal/check-lines.ts';
 
 function planText({ target, mode, exists, statements }: LoadPlan): string {
   const action = exists ? { append: 'append to', upsert: 'upsert into' }[mode as string] : 'create';
@@ -38,9 +40,10 @@ export const copyCommand: CommandSpec<CopyOptions & ReadingFlags> = {
       .option('--to-delimiter <text>', 'what separates the cells of a new CSV target')
       .option('--rename <old=new>', 'rename a field (repeatable)', assignments)
       .addOption(new Option('--names <style>', 'restyle every name').choices(['snake']))
+      .option('--check <file>', 'commit only if these checks pass; with --rejects, set failing rows aside')
       .option('--rejects <location>', 'set bad rows aside here, and copy the rest')
       .option('--max-rejects <rows>', 'with more bad rows than this, write nothing', count)
-      .option('--allow-empty', 'allow rows to be replaced with none')
+      .option('--allow-empty', 'allow rows to be replaced with none, and checks to pass with none')
       .optionsGroup('Databases:')
       .option('--only <datasets>', 'of a whole store, only these', names)
       .option('--evolve', 'add and widen columns to fit the rows')
@@ -54,6 +57,7 @@ export const copyCommand: CommandSpec<CopyOptions & ReadingFlags> = {
     const control = isToStdout && process.stdout.isTTY ? { signal: session.control.signal } : session.control;
     const result = await copy(from, targets, { ...asOptions(flags), ...control });
     session.tellNotices(result.notices);
+    session.tell(checkLines(result.checks));
     const plans = result.datasets.flatMap((dataset) => dataset.plans ?? []);
     await session.report(result, () => plans.map(planText).join('\n\n'), isToStdout ? process.stderr : process.stdout);
     const goesWithoutSaying = targets.every((to) => to === '-') && result.rowsRejected === 0;

@@ -5,6 +5,7 @@ import {
   type Description,
   type Dialect,
   describe,
+  grouped,
   listNames,
   namesOf,
   printable,
@@ -65,7 +66,7 @@ async function renderDataset(description: Description): Promise<string> {
 function renderStore(datasets: readonly Description[]): Promise<string> {
   return drawTable([
     { heading: ['dataset'], cells: datasets.map(({ name, dataset }) => name ?? dataset) },
-    { heading: ['rows'], cells: datasets.map(({ rowCount }) => rowCount.toLocaleString('en')), alignsRight: true },
+    { heading: ['rows'], cells: datasets.map(({ rowCount }) => grouped(rowCount)), alignsRight: true },
     { heading: ['fields'], cells: datasets.map(({ fields }) => listNames(namesOf(fields))), runsOn: true },
   ]);
 }

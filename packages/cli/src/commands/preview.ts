@@ -1,14 +1,14 @@
 import { isNumeric, type Preview, type PreviewOptions, preview } from '@decant/core';
+import { shown } from '@decant/quality';
 import { count } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
-import { showValue } from '../terminal/show-value.ts';
 import { drawTable } from '../terminal/table.ts';
 
 function render({ fields, rows }: Preview): Promise<string> {
   const columns = fields.map(({ name, type }, index) => ({
     heading: [name, type],
-    cells: rows.map((row) => showValue(row[index])),
+    cells: rows.map((row) => shown(row[index])),
     alignsRight: isNumeric(type),
   }));
   return drawTable(columns, (hidden) => `Not shown: ${hidden}. Choose fields with --select.`);

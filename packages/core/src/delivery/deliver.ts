@@ -69,7 +69,7 @@ async function runFlow(
   const { source, steps = [] } = flow;
   const control = { signal: options.signal, onProgress: options.onProgress };
   await source.initialize(control);
-  const runs = startSteps(steps, source.fields);
+  const runs = startSteps(steps, source.fields, source);
   const fields = runs.at(-1)?.fields ?? source.fields;
   const names = { source: (await source.names()).label, targets: loads.map(({ label }) => label), fields };
   const counts = { rowsRead: 0, rowsWritten: 0, rowsRejected: 0 };

@@ -1,11 +1,12 @@
 import type { Batch } from '../batch/batch.ts';
 import type { Field } from '../field.ts';
+import type { SourceStream } from '../streams/source-stream.ts';
 
 /** Turns batches into batches. */
 export interface Step<Run extends StepRun = StepRun> {
   readonly name: string;
   /** Begins one run, given the fields that will come in. A mistake in the step's settings is thrown here. */
-  start(fields: readonly Field[]): Run;
+  start(fields: readonly Field[], source?: SourceStream): Run;
 }
 
 export interface StepRun {
@@ -23,9 +24,9 @@ export interface SyncStepRun extends StepRun {
   process(batch: Batch): Batch;
 }
 
-export function startSteps(steps: readonly Step[], fields: readonly Field[]): StepRun[] {
+export function startSteps(steps: readonly Step[], fields: readonly Field[], source?: SourceStream): StepRun[] {
   const runs: StepRun[] = [];
-  for (const step of steps) runs.push(step.start(runs.at(-1)?.fields ?? fields));
+  for (const step of steps) runs.push(step.start(runs.at(-1)?.fields ?? fields, source));
   return runs;
 }
 

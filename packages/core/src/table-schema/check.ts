@@ -33,16 +33,18 @@ const field = z.object({
   decant: extension.optional(),
 });
 
-const tableSchema = z.object({
+export const tableSchemaShape = {
   fields: z.array(field),
   primaryKey: z.union([z.string(), z.array(z.string())]).optional(),
   missingValues: markers,
-});
+};
+
+export function zodIssues({ issues }: z.ZodError): string {
+  return issues.map(({ path, message }) => `${path.join('.') || 'top level'}: ${message}`).join('; ');
+}
 
 export function checkTableSchema(document: unknown): TableSchema {
-  const result = tableSchema.safeParse(document);
+  const result = z.object(tableSchemaShape).safeParse(document);
   if (result.success) return result.data;
-  throw new Error(
-    result.error.issues.map(({ path, message }) => `${path.join('.') || 'top level'}: ${message}`).join('; '),
-  );
+  throw new Error(zodIssues(result.error));
 }

@@ -27,3 +27,11 @@ export function comparableTime(iso: string, type: FieldType): string {
   const offset = (Number(zone.slice(1, 3)) * 60 + Number(zone.slice(4))) * 60;
   return shiftTime(local, zone[0] === '-' ? offset : -offset);
 }
+
+const SECONDS_IN = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** The seconds in a duration such as `90s`, `15m`, `2h` or `3d`. */
+export function secondsIn(duration: string): number | undefined {
+  const match = /^(\d{1,6})([smhd])$/.exec(duration);
+  return match ? Number(match[1]) * SECONDS_IN[match[2] as keyof typeof SECONDS_IN] : undefined;
+}

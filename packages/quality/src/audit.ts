@@ -1,0 +1,84 @@
+import {
+  type BadRowSummary,
+  BadRowTally,
+  type Control,
+  type Notice,
+  type ReadOptions,
+  type SourceLike,
+  type TableSchema,
+  toTableSchema,
+  withSource,
+} from '@decant/core';
+import type { CheckResult, Checks } from './checks/check.ts';
+import { Checker } from './checks/checker.ts';
+import { loadChecks } from './checks/load.ts';
+import { type Finding, findingsOf } from './findings.ts';
+import { type Probes, probing } from './probe.ts';
+import { budgetFor } from './statistics/budget.ts';
+import { FieldStatistics } from './statistics/field-statistics.ts';
+import type { FieldSummary } from './statistics/summary.ts';
+
+export interface AuditOptions extends ReadOptions, Control {
+  check?: Checks;
+  /** Lets the checks pass with no rows. */
+  allowEmpty?: boolean;
+  /** Probes of your own, which see the same rows. */
+  probes?: Probes;
+}
+
+export interface Audit {
+  readonly dataset: string;
+  readonly rowCount: number;
+  /** What the `lines` in it count. */
+  readonly unit: 'line' | 'row';
+  /** False if a check failed that is not only a warning. */
+  readonly passed: boolean;
+  readonly fields: readonly FieldSummary[];
+  readonly findings: readonly Finding[];
+  readonly checks: readonly CheckResult[];
+  readonly badRows: BadRowSummary;
+  readonly schema: TableSchema;
+  readonly notices: readonly Notice[];
+}
+
+/** The statistics of every field, what is remarkable in them, and the outcome of any checks. */
+export async function audit(from: SourceLike, options: AuditOptions = {}): Promise<Audit> {
+  const { signal, onProgress, check, allowEmpty, probes = {}, ...reading } = options;
+  const loaded = check === undefined ? undefined : await loadChecks(check);
+  return withSource(from, reading, async (input) => {
+    await input.initialize({ signal, onProgress });
+    const statistics = input.fields.map((field) => new FieldStatistics(field, budgetFor(input.fields.length)));
+    const ownProbes = probing(probes).start(input.fields);
+    const checker =
+      loaded && new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
+    const badRows = new BadRowTally();
+    let rowCount = 0;
+    let unit: Audit['unit'] = 'row';
+    try {
+      for await (const batch of input.batches({ signal, onProgress, badRows: 'keep' })) {
+        for (const [index, column] of batch.columns.entries()) statistics[index].probeColumn(column, batch.positions);
+        await ownProbes.process(batch);
+        await checker?.process(batch);
+        badRows.add(batch);
+        rowCount += batch.length;
+        unit = batch.origin.unit;
+      }
+    } finally {
+      checker?.close();
+    }
+    const fields = statistics.map((each) => each.result());
+    const checks = checker?.results() ?? [];
+    return {
+      dataset: (await input.names()).label,
+      rowCount,
+      unit,
+      passed: checks.every(({ status }) => status !== 'failed'),
+      fields,
+      findings: fields.flatMap((summary) => findingsOf(summary, unit)),
+      checks,
+      badRows: badRows.summary,
+      schema: toTableSchema(input.fields),
+      notices: [...input.notices, ...badRows.notices],
+    };
+  });
+}

@@ -1,0 +1,109 @@
+import { type Batch, quote, RunError, type SourceStream, type Value } from '@decant/core';
+import { canonicalText } from '../canonical.ts';
+import { type CellReader, Readers } from './cells.ts';
+import { KeyIndex } from './key-index.ts';
+import type { Rule } from './rule.ts';
+
+/** The key of each row as text; undefined where part of it is missing. */
+function keysOf(readers: readonly CellReader[], batch: Batch): (string | undefined)[] {
+  const parts = readers.map((reader) => {
+    const { values, misfits } = reader.read(batch);
+    const texts = values.map((value) => (value === null ? null : canonicalText(value, reader.field.type)));
+    for (const { row, value = null } of misfits) texts[row] = value;
+    return texts;
+  });
+  return parts[0].map((_, row) => {
+    const texts = parts.map((part) => part[row]);
+    return texts.includes(null) ? undefined : JSON.stringify(texts);
+  });
+}
+
+function shownKey(key: string): { value: Value; text: string } {
+  const parts: string[] = JSON.parse(key);
+  return { value: parts.length === 1 ? parts[0] : parts, text: parts.map(quote).join(', ') };
+}
+
+function subjectOf(readers: readonly CellReader[]): string {
+  return readers.length === 1 ? readers[0].name : `(${readers.map(({ name }) => name).join(', ')})`;
+}
+
+export function uniqueRule(rule: 'unique' | 'uniqueKey' | 'primaryKey', readers: readonly CellReader[]): Rule {
+  const index = new KeyIndex();
+  return {
+    rule,
+    name: `${subjectOf(readers)} is ${rule === 'primaryKey' ? 'a primary key' : 'unique'}`,
+    fields: readers.map(({ name }) => name),
+    remembers: true,
+    async test(batch, fail) {
+      keysOf(readers, batch).forEach((key, row) => {
+        if (key === undefined && rule === 'primaryKey') fail(row, null, 'The key is missing.');
+        const first = key === undefined ? undefined : index.claim(key, batch.positions[row]);
+        if (key === undefined || first === undefined) return;
+        const { value, text } = shownKey(key);
+        fail(row, value, `${text} is already on ${batch.origin.unit} ${first}.`);
+      });
+      await index.makeRoom();
+    },
+    close: () => index.close(),
+  };
+}
+
+/** The table that a foreign key points to. */
+export interface Reference {
+  readonly label: string;
+  readonly fields: readonly string[];
+  open(): Promise<SourceStream>;
+}
+
+async function fillIndex(
+  index: KeyIndex,
+  reference: Reference,
+  own: readonly CellReader[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const input = await reference.open();
+  try {
+    await input.initialize({ signal });
+    const all = new Readers(input.fields, []);
+    const readers = reference.fields.map((name, place) => {
+      const reader = all.for(name);
+      if (!reader)
+        throw new RunError('UNKNOWN_FIELD', `A foreign key refers to ${quote(name)}, which it lacks.`, {
+          dataset: reference.label,
+        });
+      // Codes with leading zeros in one table may all look like numbers in the other.
+      return reader.as(
+        own[place].field.type === 'integer' && reader.field.type === 'string' ? 'string' : own[place].field.type,
+      );
+    });
+    for await (const batch of input.batches({ signal, badRows: 'keep' })) {
+      for (const key of keysOf(readers, batch)) if (key !== undefined) index.claim(key, 0);
+      await index.makeRoom();
+    }
+  } finally {
+    await input.release();
+  }
+}
+
+export function foreignKeyRule(readers: readonly CellReader[], reference: Reference, signal?: AbortSignal): Rule {
+  if (readers.length !== reference.fields.length) {
+    throw new RunError('INVALID_OPTION', 'A foreign key must have as many fields as it refers to.');
+  }
+  const index = new KeyIndex();
+  let filling: Promise<void> | undefined;
+  return {
+    rule: 'foreignKey',
+    name: `${subjectOf(readers)} is in ${reference.label}`,
+    fields: readers.map(({ name }) => name),
+    async test(batch, fail) {
+      filling ??= fillIndex(index, reference, readers, signal);
+      await filling;
+      keysOf(readers, batch).forEach((key, row) => {
+        if (key === undefined || index.has(key)) return;
+        const { value, text } = shownKey(key);
+        fail(row, value, `${text} is not in ${reference.label}.`);
+      });
+    },
+    close: () => index.close(),
+  };
+}

@@ -1,0 +1,16 @@
+export { type Audit, type AuditOptions, audit } from './audit.ts';
+export { type CopyOptions, type CopyResult, copy } from './checked-copy.ts';
+export type { Check, CheckFailure, CheckResult, Checks, ChecksDocument } from './checks/check.ts';
+export { CheckFailedError, describeCheck } from './checks/checker.ts';
+export { suggestChecks } from './checks/suggest.ts';
+export { type Diff, type DiffOptions, diff } from './diff/diff.ts';
+export type { Cells, RowChange, RowDifference } from './diff/differences.ts';
+export { type Finding, findingsOf } from './findings.ts';
+export { percent } from './percent.ts';
+export { type Probe, type Probes, probing } from './probe.ts';
+export { auditReport } from './report/audit-report.ts';
+export { diffReport } from './report/diff-report.ts';
+export { estimated, rounded, shown } from './report/figures.ts';
+export { junitReport } from './report/junit.ts';
+export { FieldStatistics, type StatisticsOptions } from './statistics/field-statistics.ts';
+export type { FieldSummary } from './statistics/summary.ts';
