@@ -13,6 +13,7 @@ import {
   whereIs,
 } from '@decant/core';
 import { percent } from './percent.ts';
+import { rounded } from './report/figures.ts';
 import type { FieldSummary } from './statistics/summary.ts';
 
 export interface Finding {
@@ -31,8 +32,13 @@ type Finder = (summary: FieldSummary, unit: string) => Remark[];
 
 const PLACEHOLDER = /^(-?9{3,}(\.9+)?|(0001-01-01|1753-01-01|1899-12-3[01]|1900-01-01|1970-01-01|9999-12-31)(T.*)?)$/;
 const TYPE_PLURALS: Readonly<Record<string, string>> = { text: 'text', string: 'text', json: 'arrays or objects' };
-/** With fewer rows, a field is constant, unique or has outliers by chance. */
+/** With fewer rows, a field has outliers by chance. */
 const FEWEST_ROWS = 10;
+
+/** As in `id`, `order_id` and `orderId`, but not `paid`. */
+export function isKeyName(name: string): boolean {
+  return /(^|[_ ])(id|key|uuid|guid|pk|code|sku|no|number)$/i.test(name) || /[a-z]I[Dd]$/.test(name);
+}
 
 function show(value: Value | undefined): string {
   return typeof value === 'string' && !/^\d{4}-|^\d\d:/.test(value)
@@ -72,7 +78,7 @@ export function isCandidateKey({
 }
 
 const candidateKey: Finder = (summary) => {
-  if (summary.valueCount < FEWEST_ROWS || !isCandidateKey(summary)) return [];
+  if (!isCandidateKey(summary) || (summary.valueCount < FEWEST_ROWS * 3 && !isKeyName(summary.name))) return [];
   const message = summary.distinctExact
     ? 'Every row has a value of its own, so it could be a key.'
     : 'By estimate, every row has a value of its own, so it could be a key. A unique check would prove it.';
@@ -151,7 +157,7 @@ const extremes: Finder = (summary, unit) => {
     // Many values far out are a long tail, not errors.
     if (count === 0 || filled < FEWEST_ROWS || count > Math.max(2, filled / 100)) return [];
     const subject = `${quantilesExact ? '' : 'About '}${counted(count, 'value')} ${count === 1 ? 'lies' : 'lie'}`;
-    const message = `${subject} far ${side} the rest, beyond ${show(fence)}. The furthest is ${show(value)} (${whereIs(at, unit)}).`;
+    const message = `${subject} far ${side} the rest, beyond ${rounded(fence)}. The furthest is ${show(value)} (${whereIs(at, unit)}).`;
     return [{ code: 'OUTLIERS', level: 'info', message, lines: at.lines }];
   });
 };

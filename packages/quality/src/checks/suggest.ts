@@ -1,15 +1,14 @@
 import { given } from '@decant/core';
 import type { Audit } from '../audit.ts';
-import { isCandidateKey } from '../findings.ts';
+import { isCandidateKey, isKeyName } from '../findings.ts';
 import type { FieldSummary } from '../statistics/summary.ts';
 import type { Check, CheckedField, ChecksDocument } from './check.ts';
 
 /** With fewer rows than this, what holds of all of them may well be chance. */
 const ENOUGH_ROWS = 100;
-const KEY_NAME = /^_?(id|key|uuid|guid|pk|code|sku)$|[_ ](id|key|uuid|no|number)$|[a-z]I[Dd]$/i;
 
 function isKey(summary: FieldSummary): boolean {
-  return KEY_NAME.test(summary.name) && isCandidateKey(summary);
+  return isKeyName(summary.name) && isCandidateKey(summary);
 }
 
 /** What is likely but not sure of tomorrow's values, and so worth a warning. */
@@ -33,7 +32,7 @@ function habitsOf({
   const habits: (Check | false | null)[] = [
     isCategories && distinctValues.length > 1 && { enum: distinctValues.map(String).sort() },
     !isCategories && digitsOnly && { pattern: `[0-9]{${patterns[0].pattern.length}}` },
-    typeof min === 'number' && min >= 0 && !KEY_NAME.test(name) && { minimum: 0 },
+    typeof min === 'number' && min >= 0 && !isKeyName(name) && { minimum: 0 },
   ];
   return habits.flatMap((habit) => (habit ? [{ field: name, ...habit, severity: 'warning' }] : []));
 }
@@ -45,7 +44,7 @@ export function suggestChecks({ schema, fields: summaries, rowCount }: Audit): C
     ({ name, type, format, decimalChar, groupChar, missingValues, constraints, decant }, index): CheckedField => {
       const { nullCount, emptyCount, valueCount, markers = [] } = summaries[index];
       const isFilled = nullCount + emptyCount + markers.length === 0 && rowCount >= ENOUGH_ROWS;
-      const mayGetFractions = type === 'integer' && rowCount < ENOUGH_ROWS && !KEY_NAME.test(name);
+      const mayGetFractions = type === 'integer' && rowCount < ENOUGH_ROWS && !isKeyName(name);
       return given({
         name,
         type: nullCount === valueCount || type === 'any' ? undefined : mayGetFractions ? 'number' : type,

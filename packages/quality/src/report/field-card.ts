@@ -12,12 +12,15 @@ const SHOWN_VALUES = 6;
 
 function histogramOf(bins: readonly Bin[], { min, max, quantilesExact }: FieldSummary): Markup {
   const tallest = Math.max(...bins.map(({ count }) => count));
-  const bars = bins.map(({ from, to, count }) => {
+  const tails = bins.flatMap(({ from, to, isTail }, index) =>
+    isTail ? [index === 0 ? `under ${rounded(to)}` : `from ${rounded(from)}`] : [],
+  );
+  const bars = bins.map(({ from, to, count, isTail }) => {
     const title = `${rounded(from)} to ${rounded(to)}: ${estimated(grouped(count), quantilesExact)}`;
-    return markup`<i title="${title}" style="height:${count && Math.max(2, (count / tallest) * 100).toFixed(1)}%"></i>`;
+    return markup`<i class="${isTail && 'tail'}" title="${title}" style="height:${count && Math.max(2, (count / tallest) * 100).toFixed(1)}%"></i>`;
   });
   return markup`<div><div class="histogram" role="img" aria-label="Histogram">${bars}</div>
-    <div class="caption"><span>${clipped(shown(min))}</span><span>${clipped(shown(max))}</span></div></div>`;
+    <div class="caption"><span>${clipped(shown(min))}</span>${tails.length > 0 && markup`<span>hatched: ${tails.join(', ')}</span>`}<span>${clipped(shown(max))}</span></div></div>`;
 }
 
 function barsOf(entries: readonly [label: string, count: number][], isExact: boolean | undefined): Markup {

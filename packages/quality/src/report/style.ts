@@ -58,6 +58,7 @@ ul { margin: 0; padding: 0; list-style: none; }
 .caption { display: flex; justify-content: space-between; gap: 12px; color: var(--soft); font-size: 12px; }
 .histogram { display: flex; align-items: flex-end; gap: 2px; height: 104px; border-bottom: 1px solid var(--line); }
 .histogram i { flex: 1; border-radius: 2px 2px 0 0; background: var(--bar); }
+.histogram .tail { background: repeating-linear-gradient(135deg, var(--bar) 0 2px, var(--track) 2px 4px); }
 .top { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr) auto; gap: 4px 10px; align-items: center; font-size: 13px; }
 .top > :nth-child(3n + 1), dd { overflow: hidden; text-overflow: ellipsis; white-space: pre; }
 .top > :nth-child(3n) { text-align: right; color: var(--soft); }

@@ -85,11 +85,12 @@ export class FieldStatistics implements Probe<FieldSummary> {
     const nullCount = valueCount - filled;
     const distinctCount = Math.min(frequencies.distinctCount, frequencies.hasRepeats ? filled - 1 : filled);
     const listsAll = frequencies.isExact && distinctCount <= this.#distinctThreshold;
-    // Where types are mixed, the commonest one's extremes stand.
-    const parts = [...types]
-      .sort((a, b) => (this.#counts[a] ?? 0) - (this.#counts[b] ?? 0))
-      .map((type) => this.#accumulatorFor(type).summary(frequencies, STORAGE_TYPES.indexOf(type)));
-    const summary: FieldSummary = {
+    const figuresOf = (type: StorageType): Partial<FieldSummary> =>
+      this.#accumulatorFor(type).summary(frequencies, STORAGE_TYPES.indexOf(type));
+    // Where types are mixed, the figures are those of the commonest.
+    const [commonest] = [...types].sort((a, b) => (this.#counts[b] ?? 0) - (this.#counts[a] ?? 0));
+    const hasFewerTexts = commonest !== 'string' && types.includes('string');
+    return {
       name: this.field.name,
       type: this.field.type,
       valueCount,
@@ -98,7 +99,7 @@ export class FieldStatistics implements Probe<FieldSummary> {
       nullCount,
       nullRatio: valueCount && nullCount / valueCount,
       nullRecordRatio: records && nullCount / records,
-      emptyCount: 0,
+      emptyCount: hasFewerTexts ? (figuresOf('string').emptyCount ?? 0) : 0,
       storageTypes: Object.fromEntries(types.map((type) => [type, this.#counts[type]])),
       uniqueStorageType: types.length === 1 ? types[0] : null,
       distinctCount,
@@ -109,8 +110,8 @@ export class FieldStatistics implements Probe<FieldSummary> {
       min: null,
       max: null,
       mean: null,
+      ...(commonest && figuresOf(commonest)),
     };
-    return Object.assign(summary, ...parts);
   }
 
   #valueOf({ text, tag, isCut }: CountedValue): Value {

@@ -96,18 +96,17 @@ export class Range {
     const [low, high] = this.#fences(distribution);
     const isStretched = greatest - least > (high - low) * 2;
     const edges = isStretched
-      ? this.#axis.binEdges(
-          Math.max(low, Math.min(distribution.quantile(0.01), distribution.quantile(0.25))),
-          Math.min(high, distribution.quantile(0.99)),
-        )
+      ? this.#axis.binEdges(Math.max(low, distribution.quantile(0.01)), Math.min(high, distribution.quantile(0.99)))
       : this.#axis.binEdges(least, greatest);
-    if (least < edges[0]) edges.unshift(least);
-    if (greatest > edges[edges.length - 1]) edges.push(greatest);
+    const [start, end] = [edges[0], edges[edges.length - 1]];
+    if (least < start) edges.unshift(least);
+    if (greatest > end) edges.push(greatest);
     const below = edges.map((edge, index) => (index === edges.length - 1 ? this.count : distribution.countBelow(edge)));
     return edges.slice(1).map((edge, index) => ({
       from: this.#axis.valueAt(edges[index]),
       to: this.#axis.valueAt(edge),
       count: below[index + 1] - below[index],
+      ...((edge <= start || edge > end) && { isTail: true }),
     }));
   }
 }

@@ -23,6 +23,8 @@ export interface ValueCount {
 export interface Bin {
   readonly from: Value;
   readonly to: Value;
+  /** It holds a long tail, and is wider than the others. */
+  readonly isTail?: boolean;
   readonly count: number;
 }
 
