@@ -1,0 +1,42 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { type Entrant, run } from './contest.ts';
+
+export interface Setting {
+  /** The table, as CSV. */
+  csv: string;
+  rowCount: number;
+  /** A path in a scratch folder. */
+  path(name: string): string;
+  /** Registers what to do when the job is over. */
+  defer(cleanUp: () => Promise<void>): void;
+}
+
+/** Gives Decant first, and then its peers; nothing if the job can't run here. */
+export type Job = (setting: Setting) => Promise<Entrant[]>;
+
+export function decant(...args: string[]): Entrant['command'] {
+  return [process.execPath, 'bin/decant.js', ...args];
+}
+
+export function script(name: string, ...args: string[]): Entrant['command'] {
+  return [process.execPath, `bench/${name}.js`, ...args];
+}
+
+export function removing(path: string) {
+  return () => rmSync(path, { force: true });
+}
+
+/** Decant's output must hold every value of the input. */
+export function holdsValues(location: string, { csv }: Setting) {
+  return () => void run(decant('diff', csv, location));
+}
+
+/** A peer's need only have every row, since most change some values. */
+export function holdsRows(location: string, { rowCount }: Setting) {
+  return () => assert.equal(JSON.parse(run(decant('describe', location, '--json')).stdout).rowCount, rowCount);
+}
+
+export function printsRowCount({ rowCount }: Setting) {
+  return (stdout: string) => assert.match(stdout.replaceAll(',', ' '), new RegExp(`\\b${rowCount}\\b`));
+}

@@ -1,0 +1,57 @@
+// Installs the package outside the checkout, from a tarball and from the last commit, and uses it as a user would.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+const PROGRAM = `
+import { audit, copy, type CopyResult, DataError, source } from 'decant';
+import { registerFormat, rawBatchOf } from 'decant/adapter';
+import { conformanceTests } from 'decant/testkit';
+
+const copied: CopyResult = await copy('shop.db#orders', 'orders.json');
+const { rowCount } = await audit(source('orders.json'));
+// @ts-expect-error The types are real, so a wrong mode is refused.
+await copy('orders.csv', 'orders.json', { mode: 'overwrite' }).catch((error) => error instanceof DataError);
+
+// A format that is registered through one entry point is known to the other.
+registerFormat({
+  name: 'one',
+  extensions: [],
+  read: async () => ({ async *batches() { yield rawBatchOf(['n'], [[1]]); } }),
+  write: () => Promise.reject(new Error('It is only read.')),
+});
+const own = await audit('orders.csv', { format: 'one' });
+console.log(copied.rowsWritten, rowCount, own.rowCount, typeof conformanceTests);
+`;
+
+const root = mkdtempSync(join(tmpdir(), 'decant-package-'));
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
+
+function check(name, spec) {
+  const folder = join(root, name);
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'package.json'), '{ "type": "module", "private": true }');
+  writeFileSync(join(folder, 'program.ts'), PROGRAM);
+  copyFileSync('examples/orders.csv', join(folder, 'orders.csv'));
+  run(folder, 'npm', 'install', '--no-audit', '--no-fund', '--loglevel=error', spec);
+  run(folder, 'node_modules/.bin/decant', 'copy', 'orders.csv', 'shop.db#orders');
+  const compiler = resolve('node_modules/.bin/tsc');
+  execFileSync(compiler, ['--strict', '--module', 'nodenext', '--target', 'es2022', 'program.ts'], {
+    cwd: folder,
+    stdio: 'inherit',
+  });
+  assert.equal(run(folder, process.execPath, 'program.js').trim(), '10 10 1 function');
+  console.log(`The package works from its ${name}.`);
+}
+
+try {
+  run('.', 'npm', 'pack', '--silent', '--pack-destination', root);
+  check('tarball', join(root, readdirSync(root)[0]));
+  check('repository', `git+${pathToFileURL(resolve('.'))}#${run('.', 'git', 'rev-parse', 'HEAD').trim()}`);
+} finally {
+  rmSync(root, { recursive: true, force: true });
+}
