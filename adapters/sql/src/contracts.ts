@@ -18,6 +18,12 @@ export interface NativeType extends Pick<Field, 'precision' | 'scale' | 'maxLeng
   readonly alsoHolds?: readonly FieldType[];
 }
 
+/** How a column of text spells its times, where that isn't the shortest ISO form. */
+export interface TimeStyle {
+  readonly isSpaced: boolean;
+  readonly fractionDigits: number;
+}
+
 export interface SqlColumn {
   /** As the database has it, which differs from the field's name only where that isn't allowed. */
   readonly name: string;
@@ -29,6 +35,7 @@ export interface SqlColumn {
   readonly field: Field;
   /** Decant chose the limits, to leave room. They say nothing about the values. */
   readonly isRoomy?: boolean;
+  readonly timeStyle?: TimeStyle;
   /** It is read as whatever it holds, and the core finds the type. */
   readonly isInferred?: boolean;
 }

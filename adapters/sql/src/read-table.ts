@@ -79,8 +79,11 @@ export function asUntyped(column: SqlColumn): SqlColumn {
   return { ...column, isInferred: true };
 }
 
+/** Under plain names, because mysql2 refuses some, such as `__proto__`. */
 export function selectionOf(dialect: Dialect, columns: readonly SqlColumn[]): string {
-  return columns.map((column) => dialect.selection?.(column) ?? dialect.quote(column.name)).join(', ');
+  return columns
+    .map((column, index) => `${dialect.selection?.(column) ?? dialect.quote(column.name)} AS c${index}`)
+    .join(', ');
 }
 
 function filterFor(dialect: Dialect, columns: readonly SqlColumn[], { since, types, schema }: ReadRequest): string {

@@ -26,8 +26,16 @@ test('anything else is refused', () => {
 describe('the plain path', () => {
   const createStore = () => fromKnex(instanceOn(':memory:'));
   for (const { name, run } of conformanceTests({ createStore, supports: ['append', 'upsert'] })) {
-    if (name !== 'keeps awkward field names') test(name, run);
+    // These two use names that the plain path refuses.
+    if (!/awkward field names|creates, lists/.test(name)) test(name, run);
   }
+
+  test('creates, lists and destroys tables', async () => {
+    const store = createStore();
+    for (const name of ['b', 'a "ü"']) await store.createDataset(name, [{ name: 'id', type: 'integer' }]);
+    await store.destroyDataset('b');
+    expect(await store.datasetNames()).toEqual(['a "ü"']);
+  });
 
   test('refuses a name that knex would change', async () => {
     await expect(copy(fromRecords([{ 'a.b': 1 }]), createStore().dataset('t').target())).rejects.toThrow(

@@ -104,6 +104,18 @@ describe('SQLite', () => {
     expect(back.fields.map(({ primaryKey }) => primaryKey).slice(0, 2)).toEqual([1, 2]);
   });
 
+  test.each([
+    ['2024-01-31 10:00:00', '2024-01-31T10:00:00'],
+    ['2024-01-31T10:00:00.000Z', '2024-01-31T12:00:00+02:00'],
+  ])('spells times as the column does, so that the key %s is found', async (stored, incoming) => {
+    const db = await fresh(
+      'CREATE TABLE t (at DATETIME PRIMARY KEY, n INTEGER)',
+      `INSERT INTO t VALUES ('${stored}', 1)`,
+    );
+    await db.load('t', [{ at: incoming, n: 2 }], { mode: 'upsert' });
+    expect(await db.sql('SELECT * FROM t')).toEqual([[stored, 2]]);
+  });
+
   test('refuses text that is not UTF-8', async () => {
     const db = await fresh('CREATE TABLE t (name TEXT)', "INSERT INTO t VALUES ('kept \ufffd')");
     expect(await db.rows('t')).toEqual([['kept \ufffd']]);

@@ -51,11 +51,12 @@ export const VALUE_CASES: readonly Case[] = [
   },
   {
     name: 'keeps a value that only the last of many rows has',
-    async run(store) {
+    async run(store, has) {
+      const fields: Field[] = [ID, { name: 'n', type: 'integer' }];
       const rows = range(1, 20_001).map((id): Value[] => [id, id]);
       rows.push([20_001, 10n ** 25n]);
-      await write(store.dataset('t'), rows, { fields: [ID, { name: 'n', type: 'integer' }] });
-      await assertRows(store.dataset('t'), rows);
+      await write(store.dataset('t'), rows, { fields });
+      assert.deepEqual((await read(store.dataset('t'), has('types') ? {} : { schema: fields })).rows, rows);
     },
   },
   {

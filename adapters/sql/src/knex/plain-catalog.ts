@@ -14,7 +14,7 @@ const TYPES: readonly (readonly [RegExp, FieldType])[] = [
   [/^(timestamp with time zone|timestamptz|datetimeoffset)/, 'timestamp'],
   [/^((small)?datetime|timestamp)/, 'datetime'],
   [/^time( without time zone)?$/, 'time'],
-  [/^jsonb?$/, 'json'],
+  [/^jsonb?\b/, 'json'],
   [/binary|blob|bytea/, 'binary'],
 ];
 

@@ -184,6 +184,10 @@ export class PlainStage implements Stage {
         // To knex, SQLite has one type for both.
         if (isSqlite(this.#knex)) return table.specificType(name, type === 'timestamp' ? 'timestamptz' : type);
         return table.datetime(name, { useTz: type === 'timestamp', precision: FRACTION_DIGITS });
+      case 'json':
+        // SQLite's plain JSON would turn text into numbers, and MySQL's rounds long ones.
+        if (isSqlite(this.#knex)) return table.specificType(name, 'json text');
+        return dialect === 'postgresql' ? table.json(name) : table.text(name, 'longtext');
       case 'binary':
         return table.binary(name);
       default:

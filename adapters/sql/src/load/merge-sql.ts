@@ -7,9 +7,9 @@ export const ROW_NUMBER: SqlColumn = { name: 'n', type: 'bigint', field: { name:
 
 /** A column as it is staged: under a plain name that can't clash with `ROW_NUMBER`. */
 export function stagedColumn(layout: Layout, column: LoadColumn): SqlColumn {
-  const { type, collation, field } = column;
+  const { type, collation, timeStyle, field } = column;
   const name = `c${layout.columns.indexOf(column)}`;
-  return { name, type, collation, field: { ...field, primaryKey: layout.key.includes(column) } };
+  return { name, type, collation, timeStyle, field: { ...field, primaryKey: layout.key.includes(column) } };
 }
 
 /** A statement that writes those staged rows that meet a condition. */

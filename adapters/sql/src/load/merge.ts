@@ -99,6 +99,7 @@ export class Merger {
     try {
       await session.run(statement);
       if (checksDeferred) await this.#writer.checkDeferred();
+      await session.run('RELEASE SAVEPOINT decant_rows');
       return undefined;
     } catch (error) {
       if (!(error instanceof DataError)) throw error;

@@ -55,12 +55,9 @@ function oneLineJson(cells: TextColumn): TextColumn {
   );
 }
 
-/** `cells` are changed in place, and each must have a free byte after it. */
-export function typedCells(column: SqlColumn, cells: TextColumn): Column {
+function typedCells(column: SqlColumn, cells: TextColumn): Column {
   const { type } = column.field;
   if (type === 'json') return oneLineJson(cells);
-  // The core converts text, and names the row of any that is not of the field's type.
-  if (type === 'string' || isHeldAsText(postgresDialect, column)) return cells;
   if (type === 'boolean') return booleans(cells);
   if (type === 'binary') {
     const texts = cells.values() as (string | null)[];
@@ -68,8 +65,19 @@ export function typedCells(column: SqlColumn, cells: TextColumn): Column {
       texts.map((hex) => (hex === null ? null : new Uint8Array(Buffer.from(hex.slice(2), 'hex')))),
     );
   }
-  if (isTemporal(type) && !makeIso(cells, type === 'timestamp')) return cells;
   // A numeric column that was made for long integers may have been given a fraction since.
   if (type === 'integer' && column.type.startsWith('numeric')) return cells;
   return new TextColumn(cells.text, cells, type);
+}
+
+/** `cells` are changed in place, and each must have a free byte after it. */
+export function typedColumns(columns: readonly SqlColumn[], cells: readonly TextColumn[]): Column[] {
+  // All the changes come first, because the buffer remembers how it decoded.
+  const staysText = columns.map((column, index) => {
+    const { type } = column.field;
+    if (type === 'string' || isHeldAsText(postgresDialect, column)) return type !== 'json';
+    return isTemporal(type) && !makeIso(cells[index], type === 'timestamp');
+  });
+  // The core converts text, and names the row of any that is not of the field's type.
+  return columns.map((column, index) => (staysText[index] ? cells[index] : typedCells(column, cells[index])));
 }

@@ -19,7 +19,7 @@ import type { PostgresClient } from './client.ts';
 import { copyOut } from './copy-out.ts';
 import { fetchRows } from './cursor.ts';
 import { MOST_NAME_BYTES, postgresDialect } from './dialect.ts';
-import { typedCells } from './output-text.ts';
+import { typedColumns } from './output-text.ts';
 import { parseTableName, sqlName } from './table-name.ts';
 
 /** They last only for the transaction, so that a pooler can hand the connection on. */
@@ -91,7 +91,7 @@ export class PostgresSession implements Session {
     // COPY takes no parameters.
     const runs =
       parameters.length > 0 ? fetchRows(this.client, sql, parameters) : copyOut(this.client, sql, columns.length);
-    for await (const cells of runs) yield columns.map((column, index) => typedCells(column, cells[index]));
+    for await (const cells of runs) yield typedColumns(columns, cells);
   }
 
   async query(sql: string, { parameters = [], limit }: ReadRequest): Promise<Table> {

@@ -5,6 +5,7 @@ import { doubleQuoted, groupBy } from '../standard-sql.ts';
 import { parseCreateTable } from './definition.ts';
 import { sqliteDialect } from './dialect.ts';
 import type { Handle } from './file.ts';
+import { asItIsUsed } from './time-style.ts';
 
 interface SchemaRow {
   readonly name: string;
@@ -86,9 +87,10 @@ export function describeTable(handle: Handle, dataset: string): TableShape | und
     const isSerial = pk > 0 && key.length === 1 && type.toUpperCase() === 'INTEGER';
     const note = noteIn(definitions[index]?.comments ?? '');
     const nullable = !notnull && !isSerial;
+    const column = describedColumn(sqliteDialect, { name, type, note, nullable, primaryKey: keyPart(key, name) });
     return [
       {
-        ...describedColumn(sqliteDialect, { name, type, note, nullable, primaryKey: keyPart(key, name) }),
+        ...asItIsUsed(handle, entry.name, column),
         collation: definitions[index]?.collation,
         fallback: isSerial ? 'NULL' : dflt_value === null ? undefined : `(${dflt_value})`,
         isGenerated: hidden > 1,

@@ -16,6 +16,7 @@ import { RowRuns } from '../row-runs.ts';
 import { bareQuery, doubleQuoted } from '../standard-sql.ts';
 import { describeTable, schemaEntry, tablesIn } from './catalog.ts';
 import { sqliteDialect } from './dialect.ts';
+import { asSubquery, EncodingCheck } from './encoding-check.ts';
 import { type Handle, patiently, translated } from './file.ts';
 import { readerFor } from './values.ts';
 
@@ -68,12 +69,14 @@ export class SqliteSession implements Session {
     parameters: readonly SqlValue[] = [],
   ): AsyncGenerator<Column[]> {
     const runs = new RowRuns<SqlValue>(columns.map(readerFor));
+    const encoding = new EncodingCheck(this.handle, sql, parameters, columns);
+    const take = (): Column[] => encoding.checked(runs.take());
     const rows = await patiently(() => this.#statement(sql).iterate(...parameters));
     this.#iterators.add(rows);
     try {
-      for (const row of rows) if (runs.add(row)) yield runs.take();
+      for (const row of rows) if (runs.add(row)) yield take();
       if (!this.handle.open) throw new RunError('INVALID_STATE', 'The source was closed while it was being read.');
-      if (!runs.isEmpty) yield runs.take();
+      if (!runs.isEmpty) yield take();
     } catch (error) {
       throw translated(error);
     } finally {
@@ -88,7 +91,7 @@ export class SqliteSession implements Session {
     const results = statement.columns();
     const names = distinctNames(results.map(({ name }) => name));
     const columns = results.map((result, index) => this.#resultColumn(result, `c${index}`, names[index]));
-    const from = `(WITH decant_query(${columns.map(({ name }) => name).join(', ')}) AS (${bareQuery(sql)}\n) SELECT * FROM decant_query)`;
+    const from = asSubquery(bareQuery(sql), columns.length);
     const bound = { rows: (scan: string) => this.rows(scan, parameters) };
     const inferred = await columnsToInfer(sqliteDialect, bound, columns, from, request);
     const read = columns.map((column) => (inferred.has(column) ? asUntyped(column) : column));

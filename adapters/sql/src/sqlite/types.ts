@@ -15,7 +15,7 @@ const OWN_TYPES: Readonly<Record<FieldType, string>> = {
   date: 'DATE',
   time: 'TIME',
   datetime: 'DATETIME',
-  timestamp: 'TIMESTAMP',
+  timestamp: 'TIMESTAMPTZ',
   // A column declared as JSON would turn 1.10 into 1.1, and round long numbers.
   json: 'TEXT',
   binary: 'BLOB',
@@ -36,7 +36,9 @@ const BY_NAME: readonly (readonly [RegExp, NativeType])[] = [
   [/^DATE$/, { type: 'date' }],
   [/^TIME\b/, { type: 'time' }],
   [/^DATETIME\b/, { type: 'datetime' }],
-  [/^TIMESTAMP(TZ)?\b/, { type: 'timestamp' }],
+  [/^TIMESTAMP(TZ| WITH TIME ZONE)/, { type: 'timestamp' }],
+  // CURRENT_TIMESTAMP has no zone, so most such columns have none.
+  [/^TIMESTAMP\b/, { type: 'datetime', alsoHolds: ['timestamp'] }],
   [/^JSON$/, { type: 'json' }],
 ];
 
@@ -50,9 +52,7 @@ export function affinityOf(type: string): Affinity {
 
 /** SQLite ignores the lengths and scales in a declared type, so they are no limits. */
 export function nativeType(type: string): NativeType {
-  const native = BY_NAME.find(([pattern]) => pattern.test(type.toUpperCase()))?.[1] ?? BY_AFFINITY[affinityOf(type)];
-  // CURRENT_TIMESTAMP has no zone, so most columns of this type have none.
-  return native.type === 'timestamp' ? { ...native, alsoHolds: ['datetime'] } : native;
+  return BY_NAME.find(([pattern]) => pattern.test(type.toUpperCase()))?.[1] ?? BY_AFFINITY[affinityOf(type)];
 }
 
 export function typesFor({ type, scalars }: Field): string[] {

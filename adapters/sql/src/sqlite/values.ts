@@ -13,11 +13,13 @@ import {
 } from '@decant/core';
 import { plainTexts } from '../columns/cells.ts';
 import type { SqlColumn, SqlValue } from '../contracts.ts';
+import { inStyle } from './time-style.ts';
 import { affinityOf, INTEGER_RANGE, nativeType } from './types.ts';
 
 /** Stands for a value that the column would change. */
 export const MISFIT = undefined;
 export type Bound = SqlValue | typeof MISFIT;
+type Binder = (value: NonNullable<Value>) => Bound;
 
 /** Text that a column of numeric affinity turns into a number. */
 const LOOKS_NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
@@ -48,7 +50,19 @@ function boundJson(value: NonNullable<Value>): Bound {
   return LOOKS_NUMERIC.test(text) ? boundNumber(value) : text;
 }
 
-function binderFor({ type, field }: SqlColumn): ((value: NonNullable<Value>) => Bound) | undefined {
+/** SQLite compares times as text, so they follow the column's spelling, and a key has only one. */
+function timeBinderFor({ field: { type, primaryKey }, timeStyle }: SqlColumn): Binder | undefined {
+  if (!primaryKey && !timeStyle) return undefined;
+  return (value) => {
+    const iso = primaryKey
+      ? comparableTime(value as string, type) + (type === 'timestamp' ? 'Z' : '')
+      : (value as string);
+    return timeStyle ? inStyle(iso, timeStyle) : iso;
+  };
+}
+
+function binderFor(column: SqlColumn): Binder | undefined {
+  const { type, field } = column;
   const isUntyped = nativeType(type).type === undefined;
   const scalar = (value: NonNullable<Value>): Bound => boundScalar(value, affinityOf(type) === 'NUMERIC');
   switch (field.type) {
@@ -63,12 +77,12 @@ function binderFor({ type, field }: SqlColumn): ((value: NonNullable<Value>) => 
       return field.scalars && isUntyped ? scalar : boundJson;
     case 'string':
       return isUntyped ? scalar : undefined;
-    default: {
-      // SQLite compares times as text, so a key needs one spelling.
-      const zone = field.type === 'timestamp' ? 'Z' : '';
-      const isKey = field.primaryKey && isTemporal(field.type);
-      return isKey ? (value) => comparableTime(value as string, field.type) + zone : undefined;
-    }
+    case 'time':
+    case 'datetime':
+    case 'timestamp':
+      return timeBinderFor(column);
+    default:
+      return undefined;
   }
 }
 

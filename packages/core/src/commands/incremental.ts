@@ -7,12 +7,11 @@ import type { Step } from '../steps/step.ts';
 import { compareValues } from '../values/compare.ts';
 import { integerFrom, withoutExponent } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
-import { comparableTime, shiftTime } from '../values/time.ts';
+import { comparableTime, secondsIn, shiftTime } from '../values/time.ts';
 
-const SECONDS_IN = { s: 1, m: 60, h: 3600, d: 86_400 };
 const DEFAULT_OVERLAP = { time: '1h', number: 1000 };
 /** The zone furthest behind UTC. A time with no zone can't be later than now there without perhaps being in the future. */
-const WESTERNMOST_SECONDS = -12 * SECONDS_IN.h;
+const WESTERNMOST_SECONDS = -12 * 3600;
 
 function isCalendarTime(type: string): boolean {
   return type === 'date' || type === 'datetime' || type === 'timestamp';
@@ -23,9 +22,8 @@ function invalidOverlap(overlap: string | number, hint: string): RunError {
 }
 
 function earlierTime({ value, type }: Since, overlap: string | number): string {
-  const match = /^(?:0|(\d{1,6})([smhd]))$/.exec(String(overlap));
-  if (!match) throw invalidOverlap(overlap, 'Give a duration, such as 90s, 15m, 2h or 3d.');
-  const seconds = match[1] ? Number(match[1]) * SECONDS_IN[match[2] as keyof typeof SECONDS_IN] : 0;
+  const seconds = String(overlap) === '0' ? 0 : secondsIn(String(overlap));
+  if (seconds === undefined) throw invalidOverlap(overlap, 'Give a duration, such as 90s, 15m, 2h or 3d.');
   const now = shiftTime(new Date().toISOString(), type === 'timestamp' ? 0 : WESTERNMOST_SECONDS);
   const latest = { date: now.slice(0, 10), datetime: now.slice(0, -1) }[type as string] ?? now;
   // One row dated in the future must not hide every row until then.
