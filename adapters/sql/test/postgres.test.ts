@@ -1,4 +1,5 @@
 import { copy, Decimal } from 'decant';
+import fc from 'fast-check';
 import knex from 'knex';
 import pg from 'pg';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -85,6 +86,48 @@ describe.skipIf(lacks('postgres'))('PostgreSQL', () => {
     const db = await fresh(`CREATE TABLE t (v ${type})`, `INSERT INTO t VALUES (NULL), ('${value}')`);
     await expect(db.rows('t')).rejects.toMatchObject({ code: 'BAD_VALUE', where: { row: 2, field: 'v' } });
     expect((await db.rows('t', { types: { v: 'string' } })).flat().join()).toContain(value);
+  });
+
+  test('binary COPY stores what the server makes of the same text', async () => {
+    const db = await fresh();
+    const digits = (most: number) => fc.stringMatching(new RegExp(`^[0-9]{1,${most}}$`));
+    const day = fc
+      .date({ min: new Date('0001-01-02'), max: new Date('9999-12-30'), noInvalidDate: true })
+      .map((date) => date.toISOString());
+    const local = fc
+      .tuple(day, fc.option(digits(6)))
+      .map(([iso, fraction]) => iso.slice(0, 19) + (fraction ? `.${fraction}` : ''));
+    const whole = fc.bigInt({ min: -(10n ** 30n), max: 10n ** 30n });
+    const arbitraries = {
+      integer: fc
+        .oneof(fc.integer(), fc.maxSafeInteger(), fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }))
+        .map(String),
+      decimal: fc.oneof(
+        fc
+          .tuple(fc.oneof(whole, fc.integer({ min: -2, max: 2 })), fc.option(digits(20)))
+          .map((parts) => parts.filter((part) => part !== null).join('.')),
+        fc.constantFrom('NaN', '1.5e-7', '-2E+30', '-0.00'),
+      ),
+      float: fc.double().map(String),
+      date: day.map((iso) => iso.slice(0, 10)),
+      datetime: local,
+      timestamp: fc.tuple(local, fc.constantFrom('Z', '+05:45', '-11:30')).map((parts) => parts.join('')),
+    };
+    const casts = ['bigint', 'numeric', 'float8', 'date', 'timestamp', 'timestamptz'];
+    const names = Object.keys(arbitraries);
+    const rows = fc.sample(fc.tuple(...Object.values(arbitraries)), { numRuns: 3000, seed: 1 });
+    const text = [[...names, ...names.map((name) => `${name}_text`)], ...rows.map((row) => [...row, ...row])].join(
+      '\n',
+    );
+    const types = Object.fromEntries(
+      names.flatMap((name) => [
+        [name, name === 'decimal' || name === 'float' ? `${name}:point` : name],
+        [`${name}_text`, 'string'],
+      ]),
+    );
+    await db.loadCsv('t', text, { types });
+    const same = names.map((name, index) => `t."${name}"::text = ${name}_text::${casts[index]}::text`);
+    expect(await db.sql(`SELECT count(*)::int FROM t WHERE ${same.join(' AND ')}`)).toEqual([[3000]]);
   });
 
   test('names the row and field of a NUL, and of what the server refuses', async () => {

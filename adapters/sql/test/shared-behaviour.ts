@@ -328,6 +328,7 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
     test('leaves the columns that the source lacks', async () => {
       const db = await fresh(PEOPLE, ANN_AND_BOB, 'ALTER TABLE people ADD COLUMN age INTEGER');
       await db.load('people', [{ id: 2, age: 30 }], { mode: 'upsert' });
+      await expect(db.load('people', [{ id: 2 }, { id: 3 }], { mode: 'upsert' })).rejects.toThrow(/row 2.*"name"/);
       expect(await db.rows('people')).toEqual([
         [1, 'ann', null],
         [2, 'bob', 30],

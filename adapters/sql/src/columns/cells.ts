@@ -1,4 +1,15 @@
-import { type Column, cellTextOf, comparableTime, type Field, TextColumn, type Value } from '@decant/core';
+import {
+  type Column,
+  cellTextOf,
+  comparableTime,
+  type Field,
+  readShortNumber,
+  TextColumn,
+  type Value,
+} from '@decant/core';
+
+const ZERO = 0x30;
+const NINE = 0x39;
 
 /** Each cell's plain text. Numbers keep the trailing zeros that they came with. */
 export function plainTexts(cells: Column, field: Field): readonly (string | null)[] {
@@ -9,19 +20,28 @@ export function plainTexts(cells: Column, field: Field): readonly (string | null
   return cells.values().map((value) => (value === null ? null : cellTextOf(value, quoted)));
 }
 
-/** The rows whose values fail a test. Cells of text with fewer than `safeBelow` bytes are known to pass. */
-export function rowsWhere(cells: Column, fails: (value: NonNullable<Value>) => boolean, safeBelow = 0): number[] {
+/** Tells from its bytes that a cell of text is fine, which spares making its value. */
+export type QuickPass = (bytes: Buffer, start: number, end: number) => boolean;
+
+export function shorterThan(length: number): QuickPass {
+  return (_, start, end) => end - start < length;
+}
+
+/** A number of up to 15 digits, with no exponent. */
+export const isShortNumber: QuickPass = (bytes, start, end) => !Number.isNaN(readShortNumber(bytes, start, end));
+
+/** The rows whose values fail a test. */
+export function rowsWhere(cells: Column, fails: (value: NonNullable<Value>) => boolean, passes?: QuickPass): number[] {
   const rows: number[] = [];
   const test = (value: Value, row: number): void => {
     if (value !== null && fails(value)) rows.push(row);
   };
-  if (safeBelow === 0 || !(cells instanceof TextColumn)) cells.values().forEach(test);
-  else {
-    const { bounds, step, length } = cells;
+  if (passes && cells instanceof TextColumn) {
+    const { text, bounds, step, length } = cells;
     for (let row = 0, at = cells.first; row < length; row++, at += step) {
-      if (bounds[at + 1] - bounds[at] >= safeBelow) test(cells.get(row), row);
+      if (bounds[at] < bounds[at + 1] && !passes(text.bytes, bounds[at], bounds[at + 1])) test(cells.get(row), row);
     }
-  }
+  } else cells.values().forEach(test);
   return rows;
 }
 
@@ -29,7 +49,11 @@ export function rowsWhere(cells: Column, fails: (value: NonNullable<Value>) => b
 export function rowsBeyondCalendar(cells: Column): number[] {
   const isBeyond = (iso: string): boolean =>
     /^(0001|9999)/.test(iso) && /^(0000|\+)/.test(comparableTime(iso, 'timestamp'));
-  return rowsWhere(cells, (value) => isBeyond(value as string), 'yyyy-mm-ddThh:mm:ss+hh:mm'.length);
+  return rowsWhere(
+    cells,
+    (value) => isBeyond(value as string),
+    (bytes, start) => bytes[start] > ZERO && bytes[start] < NINE,
+  );
 }
 
 /** The shortest decimal that a float of four bytes stands for. */

@@ -1,6 +1,6 @@
 import { type BadCell, type Column, quote, textOf } from '@decant/core';
 import type { Dialect, SqlColumn } from '../contracts.ts';
-import { rowsWhere, shortestSingle } from './cells.ts';
+import { rowsWhere, shorterThan, shortestSingle } from './cells.ts';
 
 function beyondNativeType(dialect: Dialect, { type, field }: SqlColumn, cells: Column): number[] {
   const { range, isSingle } = dialect.nativeType(type);
@@ -8,7 +8,7 @@ function beyondNativeType(dialect: Dialect, { type, field }: SqlColumn, cells: C
   if (!range || field.type !== 'integer') return [];
   const [least, greatest] = range;
   const isOutside = (value: unknown): boolean => (value as number) < least || (value as number) > greatest;
-  return rowsWhere(cells, isOutside, least < 0 ? String(greatest).length : 0);
+  return rowsWhere(cells, isOutside, shorterThan(least < 0 ? String(greatest).length : 0));
 }
 
 export function badCellsAt(

@@ -52,6 +52,16 @@ export async function checkKeyIsUnique(
   });
 }
 
+export function fieldsLacking(names: readonly string[]): DataError {
+  return new DataError(
+    'FIELD_MISMATCH',
+    `The source has no field for ${listNames(names)}, which a new row must have.`,
+    {
+      hint: 'If it has another name there, use --rename.',
+    },
+  );
+}
+
 /** The error for a table that is there now, though the load began without one. */
 export function appearedMeanwhile({ request }: Layout): RunError {
   if (request.mode === 'create') return alreadyExists();

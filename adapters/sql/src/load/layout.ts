@@ -16,6 +16,7 @@ import {
 import { columnFor, columnNames, isHeldAsText, isUntyped } from '../columns/column.ts';
 import { widerColumns } from '../columns/widen.ts';
 import type { Dialect, Session, SqlColumn, TableColumn, TableShape, TableSize } from '../contracts.ts';
+import { fieldsLacking } from './faults.ts';
 
 export interface LoadColumn extends SqlColumn {
   /** The column as the table has it now. Left out for one that the load adds. */
@@ -94,6 +95,12 @@ export class Layout {
   get unfilled(): TableColumn[] {
     const filled = new Set(this.columns.map(({ existing }) => existing));
     return this.table?.columns.filter((column) => !filled.has(column) && !column.isGenerated) ?? [];
+  }
+
+  /** The unfilled columns that a new row can't do without. */
+  get lacking(): string[] {
+    const required = this.unfilled.filter(({ field, fallback }) => field.nullable === false && fallback === undefined);
+    return required.map(({ field }) => field.name);
   }
 
   /** Moves the cell's column to its next wider type, if it has one and may change. */
@@ -189,12 +196,6 @@ export class Layout {
         },
       );
     }
-    const required = this.unfilled.filter(({ field, fallback }) => field.nullable === false && fallback === undefined);
-    if (required.length > 0 && mode !== 'upsert' && this.columns.length > 0) {
-      const names = listNames(required.map(({ field }) => field.name));
-      throw new DataError('FIELD_MISMATCH', `The source has no field for ${names}, which every row must have.`, {
-        hint: 'If it has another name there, use --rename.',
-      });
-    }
+    if (this.lacking.length > 0 && mode !== 'upsert' && this.columns.length > 0) throw fieldsLacking(this.lacking);
   }
 }

@@ -51,6 +51,8 @@ export class MergeSql {
 
   get writes(): RowStatement[] {
     const update = this.#layout.matchesRows ? this.#update() : undefined;
+    // MariaDB refuses such an INSERT even if it has no rows.
+    if (this.#layout.lacking.length > 0) return update ? [update] : [];
     if (!update) return [this.#insert()];
     // An updated row may give up a unique value that a new one takes; or, in a tree, come to point at a new one.
     return this.refersToItself ? [this.#insert(), update] : [update, this.#insert()];
@@ -84,6 +86,16 @@ export class MergeSql {
     const { key, sql } = this.#layout;
     const values = key.map((column) => this.#s(column)).join(', ');
     return `SELECT s.n, ${values} FROM ${this.#staged} s JOIN ${sql} t ON ${this.#sameKey} ORDER BY s.n LIMIT 1`;
+  }
+
+  /** Finds the first staged row whose key the table lacks. */
+  get newcomer(): string {
+    return `SELECT s.n FROM ${this.#staged} s${this.#onlyNew()} LIMIT 1`;
+  }
+
+  #onlyNew(condition?: string): string {
+    const { key, sql } = this.#layout;
+    return ` LEFT JOIN ${sql} t ON ${this.#sameKey}${where(`${this.#t(key[0].name)} IS NULL`, condition)} ORDER BY s.n`;
   }
 
   #findReferred(reference: Reference, table: string, join: string, condition: string | undefined): string {
@@ -146,8 +158,6 @@ export class MergeSql {
     const names = this.#written.map(({ name }) => dialect.quote(name)).join(', ');
     const values = this.#written.map((column) => this.#s(column)).join(', ');
     const start = `INSERT INTO ${sql} (${names}) ${dialect.insertOption ?? ''}SELECT ${values} FROM ${this.#staged} s`;
-    if (!matchesRows || key.length === 0) return (condition) => start + where(condition);
-    const isNew = `${this.#t(key[0].name)} IS NULL`;
-    return (condition) => `${start} LEFT JOIN ${sql} t ON ${this.#sameKey}${where(isNew, condition)} ORDER BY s.n`;
+    return (condition) => start + (matchesRows && key.length > 0 ? this.#onlyNew(condition) : where(condition));
   }
 }

@@ -1,6 +1,6 @@
 import { DataError, listNames, quote } from '@decant/core';
 import type { Reference, SqlValue, Writer } from '../contracts.ts';
-import { blameFor, keyNames, keyText } from './faults.ts';
+import { blameFor, fieldsLacking, keyNames, keyText } from './faults.ts';
 import type { Layout } from './layout.ts';
 import type { MergeSql, RowStatement } from './merge-sql.ts';
 
@@ -85,6 +85,10 @@ export class Merger {
         const error = new DataError('CONSTRAINT_VIOLATED', reason, { hint: 'To update such rows, use --mode upsert.' });
         throw blameFor(layout)(error, Number(row));
       }
+    }
+    if (layout.lacking.length > 0) {
+      const [newcomer] = await session.rows(sql.newcomer);
+      if (newcomer) throw blameFor(layout)(fieldsLacking(layout.lacking), Number(newcomer[0]));
     }
     for (const statement of sql.writes) {
       const error = await this.#attempt(statement(), checksDeferred);

@@ -1,6 +1,6 @@
 // COPY's text format: https://www.postgresql.org/docs/current/sql-copy.html
 import {
-  ByteWriter,
+  type ByteWriter,
   bytesBelow,
   bytesEqual,
   type Column,
@@ -83,8 +83,7 @@ function writeCell(writer: ByteWriter, column: TextColumn, row: number): void {
   else writeEscaped(writer, bytes, start, end);
 }
 
-export function encodeRows(columns: readonly TextColumn[], expectedBytes: number): Buffer {
-  const writer = new ByteWriter(expectedBytes);
+export function encodeText(columns: readonly TextColumn[], writer: ByteWriter): void {
   for (let row = 0; row < columns[0].length; row++) {
     for (let index = 0; index < columns.length; index++) {
       writeCell(writer, columns[index], row);
@@ -92,5 +91,4 @@ export function encodeRows(columns: readonly TextColumn[], expectedBytes: number
     }
     writer.bytes[writer.length - 1] = LF;
   }
-  return writer.written();
 }

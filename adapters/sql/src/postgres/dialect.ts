@@ -30,8 +30,15 @@ function columnName(wanted: string, suffix: string): string {
 }
 
 function rowsWithNul({ field }: SqlColumn, cells: Column): number[] {
-  if (field.type !== 'string' || (cells instanceof TextColumn && !cells.text.bytes.includes(0))) return [];
-  return rowsWhere(cells, (value) => (value as string).includes('\0'));
+  if (field.type !== 'string') return [];
+  const firstNul = cells instanceof TextColumn ? cells.text.bytes.indexOf(0) : 0;
+  return firstNul < 0
+    ? []
+    : rowsWhere(
+        cells,
+        (value) => (value as string).includes('\0'),
+        (_, __, end) => end <= firstNul,
+      );
 }
 
 function holdsObject(value: Value): boolean {

@@ -1,18 +1,14 @@
-import { once } from 'node:events';
-import { type Column, DataError } from '@decant/core';
-import type { CopyStreamQuery } from 'pg-copy-streams';
+import { ByteWriter, type Column, DataError, type TextColumn } from '@decant/core';
 import type { Blame, SqlColumn, Staging } from '../contracts.ts';
+import { BINARY_HEADER, BINARY_TRAILER, binaryEncoderFor } from './binary-encoder.ts';
 import { isFromServer, type PostgresClient, translated } from './client.ts';
-import { encodeRows, inputText } from './copy-encoder.ts';
+import { encodeText, inputText } from './copy-encoder.ts';
+import { CopyIn } from './copy-in.ts';
 import { retyping } from './dialect.ts';
 
-/** Room for the rows that are being sent while the next are made. */
-const BUFFERED_BYTES = 2 << 20;
-
 interface OpenCopy {
-  readonly stream: CopyStreamQuery;
-  /** Rejects with the error that ends the COPY, and never resolves. */
-  readonly failure: Promise<never>;
+  readonly copy: CopyIn;
+  readonly encode: (columns: readonly TextColumn[], writer: ByteWriter) => void;
   readonly finish: () => Promise<void>;
 }
 
@@ -22,7 +18,7 @@ export class PostgresStaging implements Staging {
   readonly #client: PostgresClient;
   readonly #blame: Blame;
   #columns: readonly SqlColumn[];
-  #copy: OpenCopy | undefined;
+  #open: OpenCopy | undefined;
   #rowCount = 0;
   #expectedBytes = 1024;
 
@@ -34,22 +30,22 @@ export class PostgresStaging implements Staging {
   }
 
   async insert(cells: readonly Column[]): Promise<void> {
-    const bytes = encodeRows(
+    if (!this.#open || this.#client.unfinished !== this.#open.finish) this.#open = await this.#start();
+    const writer = new ByteWriter(this.#expectedBytes);
+    this.#open.encode(
       cells.map((column, index) => inputText(this.#columns[index], column)),
-      this.#expectedBytes,
+      writer,
     );
-    this.#expectedBytes = Math.ceil(bytes.length * 1.05);
-    if (!this.#copy || this.#client.unfinished !== this.#copy.finish) this.#copy = await this.#start();
-    const { stream, failure } = this.#copy;
+    this.#expectedBytes = Math.ceil(writer.length * 1.05);
     this.#rowCount += cells[0].length;
-    await Promise.race([failure, Promise.resolve()]);
-    if (!stream.write(bytes)) await Promise.race([failure, once(stream, 'drain').catch(() => failure)]);
+    await this.#open.copy.write(writer.written());
   }
 
   async retype(columns: readonly SqlColumn[]): Promise<void> {
     const changes = columns.flatMap((column, index) =>
       column.type === this.#columns[index].type ? [] : [retyping(this.#columns[index], column)],
     );
+    await this.#client.settle();
     if (changes.length > 0) await this.#client.query(`ALTER TABLE ${this.sql} ${changes.join(', ')}`);
     this.#columns = columns;
   }
@@ -61,21 +57,18 @@ export class PostgresStaging implements Staging {
   }
 
   async #start(): Promise<OpenCopy> {
-    const { default: streams } = await import('pg-copy-streams');
+    const encodeBinary = binaryEncoderFor(this.#columns.map(({ type }) => type));
     // FREEZE spares the table's first readers the rewriting of every page.
-    const stream = streams.from(`COPY ${this.sql} FROM STDIN (FREEZE)`, { highWaterMark: BUFFERED_BYTES });
+    const sql = `COPY ${this.sql} FROM STDIN (FORMAT ${encodeBinary ? 'binary' : 'text'}, FREEZE)`;
     const firstRow = this.#rowCount;
-    const failure = new Promise<never>((_, reject) =>
-      stream.on('error', (error) => reject(this.#located(error, firstRow))),
-    );
-    failure.catch(() => {});
+    const copy = await CopyIn.start(this.#client, sql, (error) => this.#located(error, firstRow));
     const finish = async (): Promise<void> => {
-      await Promise.race([failure, Promise.resolve()]);
-      await Promise.race([failure, new Promise((resolve) => stream.end(resolve))]);
+      if (encodeBinary) await copy.write(BINARY_TRAILER);
+      await copy.end();
     };
-    await this.#client.submit(stream);
     this.#client.unfinished = finish;
-    return { stream, failure, finish };
+    if (encodeBinary) await copy.write(BINARY_HEADER);
+    return { copy, encode: encodeBinary ?? encodeText, finish };
   }
 
   /** The server's context reads `COPY table, line 3, column price: "x"`, in its own language. */

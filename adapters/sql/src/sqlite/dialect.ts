@@ -5,7 +5,7 @@ import type { Dialect, SqlColumn } from '../contracts.ts';
 import type { Layout } from '../load/layout.ts';
 import { createTable, cursorText, doubleQuoted, singleQuoted, standardStatements } from '../standard-sql.ts';
 import { affinityOf, nativeType, typesFor } from './types.ts';
-import { boundValues, MISFIT } from './values.ts';
+import { misfits } from './values.ts';
 
 /** In days. It covers what `julianday` loses, which keeps only milliseconds. */
 const JULIAN_SLACK = 0.0001;
@@ -60,10 +60,7 @@ export const sqliteDialect: Dialect = {
   foldName: (name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
   nativeType,
   typesFor,
-  misfits(column, cells) {
-    const values = boundValues(column, cells);
-    return values.includes(MISFIT) ? values.flatMap((value, row) => (value === MISFIT ? [row] : [])) : [];
-  },
+  misfits,
   conformity,
   notBefore(column, since) {
     const [name, cursor] = [doubleQuoted(column.name), cursorText(column, since)];

@@ -1,20 +1,29 @@
-import { type Column, DataError, ValueColumn } from '@decant/core';
+import { type Column, DataError, TextColumn, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
 import { keyText } from '../load/faults.ts';
 import { doubleQuoted } from '../standard-sql.ts';
 import { type Handle, patiently, translated } from './file.ts';
-import { type Bound, boundValues, readerFor } from './values.ts';
+import { type Bound, converterTo, readerFor } from './values.ts';
 
 const ROWS_PER_STATEMENT = 50;
 const MOST_VARIABLES = 32_766;
+/** Values are made for few rows at a time, so that the garbage collector never has to move them. */
+const ROWS_PER_SLICE = 500;
+
+function sliceOf(cells: Column, first: number, count: number): Column {
+  return cells instanceof TextColumn
+    ? cells.every(1, first, count)
+    : new ValueColumn(cells.values().slice(first, first + count));
+}
 
 /** The expressions that give a table's values in other types. SQLite's own casts would round them. */
 export function conversions(handle: Handle, from: readonly SqlColumn[], to: readonly SqlColumn[]): string {
   const readers = from.map(readerFor);
+  const converters = to.map(converterTo);
   handle.function('decant_convert', { safeIntegers: true }, (index: bigint, stored: SqlValue) => {
     const value = stored === null ? null : readers[Number(index)](stored);
-    return boundValues(to[Number(index)], new ValueColumn([value]))[0];
+    return converters[Number(index)](new ValueColumn([value]))[0];
   });
   return from
     .map(({ name, type }, index) => {
@@ -55,9 +64,16 @@ export class SqliteStaging implements Staging {
   }
 
   async insert(cells: readonly Column[]): Promise<void> {
-    const values = cells.map((column, index) => boundValues(this.#columns[index], column));
-    const { length } = cells[0];
-    const step = Math.min(ROWS_PER_STATEMENT, Math.floor(MOST_VARIABLES / cells.length));
+    const converters = this.#columns.map(converterTo);
+    for (let first = 0; first < cells[0].length; first += ROWS_PER_SLICE) {
+      const count = Math.min(ROWS_PER_SLICE, cells[0].length - first);
+      this.#insertSlice(cells.map((column, index) => converters[index](sliceOf(column, first, count))));
+    }
+  }
+
+  #insertSlice(values: readonly (readonly Bound[])[]): void {
+    const { length } = values[0];
+    const step = Math.min(ROWS_PER_STATEMENT, Math.floor(MOST_VARIABLES / values.length));
     let row = 0;
     try {
       for (; row + step <= length; row += step) this.#insertRows(values, row, step);

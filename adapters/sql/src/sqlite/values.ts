@@ -3,6 +3,7 @@ import {
   type Column,
   comparableTime,
   decimalFrom,
+  isNumeric,
   isTemporal,
   parseJson,
   parsePlain,
@@ -11,13 +12,13 @@ import {
   type Value,
   withoutExponent,
 } from '@decant/core';
-import { plainTexts } from '../columns/cells.ts';
+import { isShortNumber, plainTexts, rowsWhere } from '../columns/cells.ts';
 import type { SqlColumn, SqlValue } from '../contracts.ts';
 import { inStyle } from './time-style.ts';
 import { affinityOf, INTEGER_RANGE, nativeType } from './types.ts';
 
 /** Stands for a value that the column would change. */
-export const MISFIT = undefined;
+const MISFIT = undefined;
 export type Bound = SqlValue | typeof MISFIT;
 type Binder = (value: NonNullable<Value>) => Bound;
 
@@ -67,7 +68,7 @@ function binderFor(column: SqlColumn): Binder | undefined {
   const scalar = (value: NonNullable<Value>): Bound => boundScalar(value, affinityOf(type) === 'NUMERIC');
   switch (field.type) {
     case 'boolean':
-      return (value) => (value ? 1n : 0n);
+      return isUntyped ? (value) => BigInt(value as boolean) : Number;
     case 'integer':
     case 'decimal':
       return isUntyped ? scalar : boundNumber;
@@ -86,22 +87,22 @@ function binderFor(column: SqlColumn): Binder | undefined {
   }
 }
 
-/** A batch is checked and then written, and converting it is a good part of the work. */
-const converted = new WeakMap<Column, { type: string; isKey: boolean; values: readonly Bound[] }>();
+function isText({ type, field }: SqlColumn): boolean {
+  return field.type !== 'string' && affinityOf(type) === 'TEXT';
+}
 
-export function boundValues(column: SqlColumn, cells: Column): readonly Bound[] {
-  const { type, field } = column;
-  const isKey = !!field.primaryKey && isTemporal(field.type);
-  const known = converted.get(cells);
-  if (known?.type === type && known.isKey === isKey) return known.values;
-  const isText = field.type !== 'string' && affinityOf(type) === 'TEXT';
+export function misfits(column: SqlColumn, cells: Column): number[] {
+  const { type } = column.field;
+  const bind = isText(column) || isTemporal(type) || type === 'boolean' ? undefined : binderFor(column);
+  return bind ? rowsWhere(cells, (value) => bind(value) === MISFIT, isNumeric(type) ? isShortNumber : undefined) : [];
+}
+
+/** Makes the function that gives cells as the values to bind. */
+export function converterTo(column: SqlColumn): (cells: Column) => readonly Bound[] {
+  if (isText(column)) return (cells) => plainTexts(cells, column.field);
   const bind = binderFor(column);
-  let values: readonly Bound[];
-  if (isText) values = plainTexts(cells, field);
-  else if (bind) values = cells.values().map((value) => (value === null ? null : bind(value)));
-  else values = cells.values() as readonly SqlValue[];
-  converted.set(cells, { type, isKey, values });
-  return values;
+  if (!bind) return (cells) => cells.values() as readonly SqlValue[];
+  return (cells) => cells.values().map((value) => (value === null ? null : bind(value)));
 }
 
 /** A stored value, whatever its column says. */
