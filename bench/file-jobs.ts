@@ -34,7 +34,7 @@ export const FILE_JOBS: Record<string, Job> = {
     { name: 'Decant', command: decant('describe', setting.csv, '--json'), check: printsRowCount(setting) },
     {
       name: 'DuckDB',
-      command: duckdb(`DESCRIBE FROM read_csv('${setting.csv}', sample_size = -1)`),
+      command: duckdb(`FROM (DESCRIBE FROM read_csv('${setting.csv}', sample_size = -1))`),
       check: (stdout) => assert.match(stdout, /^id,BIGINT/m),
     },
   ],

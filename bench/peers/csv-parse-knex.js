@@ -7,12 +7,14 @@ const BATCH_ROWS = 500;
 
 const database = knex({ client: 'better-sqlite3', connection: { filename: process.argv[3] }, useNullAsDefault: true });
 await database.transaction(async (transaction) => {
-  let created;
+  let isCreated = false;
   let records = [];
   const flush = async () => {
-    created ??= await transaction.schema.createTable('t', (table) => {
-      for (const name of Object.keys(records[0])) table.text(name);
-    });
+    if (!isCreated)
+      await transaction.schema.createTable('t', (table) => {
+        for (const name of Object.keys(records[0])) table.text(name);
+      });
+    isCreated = true;
     await transaction('t').insert(records);
     records = [];
   };
