@@ -1,3 +1,12 @@
 import type { Driver } from '@decant/core';
 
-export const mongoDrivers: readonly Driver[] = [];
+const mongoDriver: Driver = {
+  name: 'mongodb',
+  accepts: ({ scheme }) => scheme === 'mongodb' || scheme === 'mongodb+srv',
+  async connect(location) {
+    const { MongoConnection } = await import('./connection.ts');
+    return MongoConnection.open(location);
+  },
+};
+
+export const mongoDrivers: readonly Driver[] = [mongoDriver];
