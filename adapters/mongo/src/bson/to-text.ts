@@ -137,8 +137,11 @@ function isFiniteAt(type: number, bytes: Buffer, at: number): boolean {
   return type !== BSON.decimal || (bytes[at + 15] & 0x78) !== 0x78;
 }
 
-/** Writes any value as JSON: numbers with all their digits, and ids, dates and bytes as strings. */
-export function writeJson(writer: ByteWriter, type: number, bytes: Buffer, at: number): void {
+/**
+ * Writes any value as JSON: numbers with all their digits, and ids, dates and bytes as strings. With `quotesExtended`,
+ * a value in Extended JSON is a string too, so that nobody takes it for a nested document.
+ */
+export function writeJson(writer: ByteWriter, type: number, bytes: Buffer, at: number, quotesExtended = false): void {
   if (isNull(type)) writer.text('null');
   else if (type === BSON.object || type === BSON.array) writeMembers(writer, bytes, at, type === BSON.array);
   else if (type === BSON.string || type === BSON.symbol) {
@@ -150,7 +153,8 @@ export function writeJson(writer: ByteWriter, type: number, bytes: Buffer, at: n
     if (writePlain(writer, type, bytes, at, 'json')) writer.byte(QUOTE);
     else {
       writer.length--;
-      writer.text(extendedJson(type, bytes, at));
+      const json = extendedJson(type, bytes, at);
+      writer.text(quotesExtended ? JSON.stringify(json) : json);
     }
   }
 }

@@ -22,13 +22,18 @@ export interface DecoderSettings {
 }
 
 /** Writes each cell's text, and gives their bounds. */
-function writeCells(writer: ByteWriter, { bytes, types, starts }: Cells, { field, isText }: Finding): Int32Array {
+function writeCells(
+  writer: ByteWriter,
+  { bytes, types, starts }: Cells,
+  { field, isText }: Finding,
+  expands: boolean,
+): Int32Array {
   const bounds = new Int32Array(types.length * 2).fill(NULL_BOUND);
   const asJson = field.type === 'json' && !isText;
   for (let row = 0; row < types.length; row++) {
     if (isNull(types[row])) continue;
     bounds[row * 2] = writer.length;
-    if (asJson) writeJson(writer, types[row], bytes, starts[row]);
+    if (asJson) writeJson(writer, types[row], bytes, starts[row], expands);
     else writePlain(writer, types[row], bytes, starts[row], field.type);
     bounds[row * 2 + 1] = writer.length;
     // Keeps a character that is cut short from being completed by the next cell.
@@ -74,7 +79,7 @@ export class Decoder {
   }
 
   #batchOf({ firstRow, rowCount, columns: located }: Located, bytes: Buffer): RawBatch {
-    const { isOfWholeDocuments, hidesIds } = this.#settings;
+    const { expands, isOfWholeDocuments, hidesIds } = this.#settings;
     const byName = new Map(this.#locator.names.map((name, index) => [name, located[index]]));
     const absent: Cells = { bytes, types: new Uint8Array(rowCount), starts: new Int32Array(rowCount) };
     const hiddenIds = hidesIds ? byName.get('_id') : undefined;
@@ -84,7 +89,7 @@ export class Decoder {
     );
     const writer = new ByteWriter(this.#expectedBytes);
     const allBounds = this.#findings.map((finding, index) =>
-      finding.field.type === 'binary' ? undefined : writeCells(writer, originals[index].cells, finding),
+      finding.field.type === 'binary' ? undefined : writeCells(writer, originals[index].cells, finding, expands),
     );
     writer.text('    ');
     this.#expectedBytes = Math.ceil(writer.length * 1.05);

@@ -50,7 +50,7 @@ export class DocumentSurvey {
     const findings = [...profiles].map(([name, profile]) => findingFor(name, profile, this.rowCount));
     // MongoDB moves _id to the front, so only the hints know a table's order.
     const places = new Map(this.#hints.fields.map(({ name }, index) => [name, index]));
-    const placeOf = ({ field }: Finding): number => places.get(field.name) ?? Number.NaN;
+    const placeOf = ({ field }: Finding): number => places.get(field.name) ?? (field.name === '_id' ? -1 : Number.NaN);
     return findings.some((finding) => Number.isNaN(placeOf(finding)))
       ? findings
       : findings.sort((a, b) => placeOf(a) - placeOf(b));
@@ -62,7 +62,7 @@ function dropEmptyParents(profiles: Map<string, Profile>): void {
   for (const name of [...profiles.keys()]) {
     for (const { index } of name.matchAll(/\./g)) {
       const parent = profiles.get(name.slice(0, index));
-      if (parent?.valueCount === 0 && !parent.hint) profiles.delete(name.slice(0, index));
+      if (parent?.valueCount === 0 && (parent.hint?.type ?? 'json') === 'json') profiles.delete(name.slice(0, index));
     }
   }
 }

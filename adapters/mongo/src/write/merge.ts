@@ -31,8 +31,21 @@ interface Incoming extends Change {
 
 type Match = readonly [row: Incoming, stored: Buffer];
 
+/** A document's length, and a first element that is an ObjectId named `_id`. */
+const GENERATED_ID_END = 21;
+
 function textFieldsOf({ fields }: Hints): string {
   return JSON.stringify(fields.filter(({ isText }) => isText).map(({ name }) => name));
+}
+
+/** Spares the rows that have not changed, which are usually most, from being taken apart. */
+function equalButForId(incoming: Buffer, stored: Buffer): boolean {
+  const idEnd = GENERATED_ID_END;
+  return (
+    stored.length === incoming.length &&
+    stored[4] === incoming[4] &&
+    stored.compare(incoming, idEnd, undefined, idEnd) === 0
+  );
 }
 
 /** Appends or upserts the staged documents of one collection. */
@@ -149,6 +162,7 @@ export class Merge {
           throw new DataError('CONSTRAINT_VIOLATED', reason, row.place);
         }
         matched.add(row);
+        if (!hasOwnIds(this.target.layout) && equalButForId(row.after, before)) continue;
         // The same document from another collection: a field that it has lost there must go here too.
         const after = isWhole && this.#paths === ID_PATHS ? row.after : overlaid(before, row.after, this.#shape);
         if (after.equals(before)) continue;
