@@ -10,8 +10,8 @@ export interface TestServer {
   stop(): Promise<void>;
 }
 
-/** For `describe.skipIf`. In CI a missing server is a failure. */
-export function lacks(program: 'postgres' | 'mysqld' | 'mongod') {
+/** For `describe.skipIf`. In CI a missing program is a failure. */
+export function lacks(program: 'postgres' | 'mysqld' | 'mongod' | 'chromium') {
   if (findProgram(program)) return false;
   if (process.env.CI) throw new Error(`${program} is not installed.`);
   return true;

@@ -1,0 +1,179 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { BINARY, decant, scratch } from '../../../test/helpers.ts';
+
+const ORDERS = 'id,day,price\n1,25/03/2024,"2,5"\n2,01/04/2024,"3,75"\n';
+
+function folder(files = {}) {
+  const path = scratch({ 'a.csv': ORDERS, ...files });
+  return { path, run: (line: string, options = {}) => decant(line.split(' '), { cwd: path(), ...options }) };
+}
+
+test('help has examples, and the version is the package’s', async () => {
+  expect((await decant(['copy', '--help'])).stdout).toMatch(/Examples:\n {2}decant copy/);
+  expect((await decant(['--version'])).stdout.trim()).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);
+});
+
+test('every flag of every command is in the manual', async () => {
+  const manual = readFileSync('docs/cli.md', 'utf8');
+  for (const command of ['copy', 'preview', 'describe', 'audit', 'diff']) {
+    const flags = (await decant([command, '--help'])).stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm);
+    expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
+  }
+});
+
+test('data goes to stdout, and everything else to stderr', async () => {
+  const { run } = folder();
+  const { code, stdout, stderr } = await run('copy - - --to ndjson --json', { input: `Orders\n\n${ORDERS}` });
+  expect([code, stdout]).toEqual([
+    0,
+    '{"id":1,"day":"2024-03-25","price":2.5}\n{"id":2,"day":"2024-04-01","price":3.75}\n',
+  ]);
+  expect(JSON.parse(stderr)).toMatchObject({ rowsWritten: 2, notices: [{ code: 'TITLE_SKIPPED' }] });
+});
+
+test.each([
+  ['copy a.csv', 2, /missing required argument/],
+  ['copy a.csv b.csv --limit few', 2, /whole number/],
+  ['copy a.csv b.xyz', 2, /--to/],
+  ['preview gone.csv', 2, /^error: gone.csv: /],
+  ['preview a.csv --select Price', 2, /Did you mean "price"/],
+  ['copy a.csv b.csv --type price=integer', 1, /a.csv, line 2, field "price"/],
+])('%s exits with %i and a message, with no stack', async (line, code, message) => {
+  const result = await folder().run(line);
+  expect(result).toMatchObject({ code, stdout: '', stderr: expect.stringMatching(message) });
+  expect(result.stderr).not.toMatch(/^\s+at /m);
+});
+
+test('errors come as JSON under --json, and with a stack under --log-level debug', async () => {
+  const { run } = folder();
+  expect(JSON.parse((await run('describe gone.csv --json')).stderr).error).toMatchObject({
+    code: 'NOT_FOUND',
+    where: { dataset: 'gone.csv' },
+  });
+  expect((await run('describe gone.csv --log-level debug')).stderr).toMatch(/^\s+at /m);
+});
+
+test('describe gives the facts, and a schema that --schema takes', async () => {
+  const { run, path } = folder({ 'next.csv': 'id,day,price\n3,02/05/2024,"1,250"\n' });
+  expect(JSON.parse((await run('describe a.csv --json')).stdout)).toMatchObject({
+    rowCount: 2,
+    dialect: { delimiter: ',' },
+    fields: [{ type: 'integer' }, { type: 'date', reason: expect.stringContaining('day first') }, { type: 'decimal' }],
+  });
+  writeFileSync(path('schema.json'), (await run('describe a.csv --to schema')).stdout);
+  expect((await run('copy next.csv - --to ndjson --schema schema.json')).stdout).toBe(
+    '{"id":3,"day":"2024-05-02","price":1.250}\n',
+  );
+});
+
+test('describe lists the datasets of a store', async () => {
+  const { run } = folder();
+  await run('copy a.csv s.db#one s.db#two');
+  expect((await run('describe s.db')).stdout).toMatch(/one +2 +"id", "day", "price"\ntwo +2/);
+});
+
+test('a preview lines up wide characters, and fits the terminal', async () => {
+  const { run } = folder({
+    'w.csv': `name,n,long,last\n東京タワー,1,${'語'.repeat(90)},x\ne\u0301😀,22,short,${'y'.repeat(30)}\n`,
+  });
+  const lines = (await run('preview w.csv', { env: { COLUMNS: '48' } })).stdout.trimEnd().split('\n');
+  expect(lines.pop()).toContain('Not shown: "last"');
+  expect(Math.max(...lines.map((line) => stringWidth(line)))).toBeLessThanOrEqual(48);
+  expect(lines.slice(3).map((line) => stringWidth(/^.*\d/u.exec(line)[0]))).toEqual([19, 19]);
+});
+
+test.each([
+  'preview c.csv',
+  'describe c.csv',
+  'audit c.csv',
+  'audit c.csv --json',
+  'diff a.csv c.csv',
+  'copy c.csv b.csv --type id=integer',
+])('control characters never come out of %s raw', async (line) => {
+  const { stdout, stderr } = await folder({ 'c.csv': 'id,"n\x1b[2J"\n"\x1b]0;x\x07\x9b\u202e",1\n' }).run(line);
+  expect(stdout + stderr).toContain('\\u001b');
+  expect((stdout + stderr).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+});
+
+test('a closed pipe is not an error', () => {
+  const { path } = folder({ 'big.csv': `id,n\n${'1,2\n'.repeat(500_000)}` });
+  const pipeline = `set -o pipefail; "${process.execPath}" "${BINARY}" copy big.csv - 2>&1 | head -1`;
+  expect(execFileSync('bash', ['-c', pipeline], { cwd: path(), encoding: 'utf8' })).toBe('id,n\n');
+});
+
+test.each(['t.csv', 't.db#t'])('an unclosed quote on the last line leaves %s as it was', async (to) => {
+  const { run, path } = folder({ 'bad.csv': `${ORDERS}3,02/04/2024,"4` });
+  await run(`copy a.csv ${to}`);
+  const before = readFileSync(path(to.split('#')[0]));
+  expect(await run(`copy bad.csv ${to} --mode replace`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('line 4'),
+  });
+  expect(readFileSync(path(to.split('#')[0]))).toEqual(before);
+});
+
+test.each([
+  ['t.ndjson', 'SIGKILL'],
+  ['t.db#t', 'SIGKILL'],
+  ['t.ndjson', 'SIGINT'],
+  ['t.db#t', 'SIGINT'],
+])('%s is as it was after %s halfway, and nothing is left over', async (to, signal) => {
+  const { run, path } = folder({ 'big.csv': `id,day,price\n${'7,2024-01-01,1.5\n'.repeat(3_000_000)}` });
+  await run(`copy a.csv ${to}`);
+  const files = readdirSync(path());
+  const child = spawn(process.execPath, [BINARY, 'copy', 'big.csv', to, '--mode', 'replace'], {
+    cwd: path(),
+    stdio: 'ignore',
+  });
+  const exit = once(child, 'exit');
+  const isWriting = () =>
+    readdirSync(path()).some(
+      (name) => !files.includes(name) && statSync(path(name), { throwIfNoEntry: false })?.size > 1e5,
+    );
+  while (!isWriting() && child.exitCode === null) await setTimeout(2);
+  child.kill(signal);
+  expect(await exit).toEqual(signal === 'SIGINT' ? [130, null] : [null, 'SIGKILL']);
+  expect((await run(`diff a.csv ${to}`)).code).toBe(0);
+  // What a killed run leaves, the next one clears.
+  if (signal === 'SIGKILL') await run(`copy a.csv ${to} --mode replace`);
+  expect(readdirSync(path())).toEqual(files);
+});
+
+test('audit, copy --check and diff exit with 1 when the data fails', async () => {
+  const { run, path } = folder({
+    'c.yaml': 'checks:\n  - { field: price, maximum: 3 }\n',
+    'b.csv': 'id,day,price\n1,2024-03-25,2.50\n2,2024-04-01,4\n',
+  });
+  expect(await run('audit a.csv --check c.yaml --junit j.xml')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('line 3: "3.75" is not at most 3'),
+  });
+  expect(readFileSync(path('j.xml'), 'utf8')).toMatch(/failures="1".*<failure type="maximum"/s);
+  expect(await run('copy a.csv t.db --check c.yaml')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('nothing was committed'),
+  });
+  expect(await run('diff a.csv b.csv --key id')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('~ id=2: price 3.75 → 4'),
+  });
+  writeFileSync(path('s.yaml'), (await run('audit a.csv --suggest')).stdout);
+  expect((await run('audit a.csv --check s.yaml')).code).toBe(0);
+});
+
+test('a report never overwrites data', async () => {
+  const { run, path } = folder();
+  expect((await run('audit a.csv --html a.csv')).code).toBe(2);
+  expect(readFileSync(path('a.csv'), 'utf8')).toBe(ORDERS);
+});
+
+test('the example in the SDK runs', () => {
+  const path = scratch();
+  execFileSync(process.execPath, ['examples/clean-and-load.js', path()]);
+  expect(readFileSync(path('paid-orders.ndjson'), 'utf8').match(/"customer":"[^a-z"]+"/g)).toHaveLength(7);
+});
