@@ -8,4 +8,5 @@ export default defineConfig({
   // Fails the build if a workspace uses a package that the root doesn't depend on.
   deps: { onlyBundle: [] },
   logLevel: 'warn',
+  checks: { pluginTimings: false },
 });

@@ -151,7 +151,7 @@ test('audit, copy --check and diff exit with 1 when the data fails', async () =>
   });
   expect(await run('audit a.csv --check c.yaml --junit j.xml')).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining('line 3: "3.75" is not at most 3'),
+    stdout: expect.stringContaining('line 3: 3.75 is not at most 3'),
   });
   expect(readFileSync(path('j.xml'), 'utf8')).toMatch(/failures="1".*<failure type="maximum"/s);
   expect(await run('copy a.csv t.db --check c.yaml')).toMatchObject({

@@ -53,7 +53,7 @@ export function quote(text: string): string {
 }
 
 /** `2,000`. */
-export function grouped(count: number): string {
+export function grouped(count: number | bigint): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 

@@ -94,7 +94,7 @@ const mixedTypes: Finder = ({ storageTypes, textTypes = [] }, unit) => {
   const stored = Object.entries(storageTypes).sort(([, a], [, b]) => b - a);
   if (stored.length > 1) {
     const parts = stored.map(([type, count]) => `${pluralOf(type)} (${grouped(count)})`);
-    return [{ code: 'MIXED_TYPES', message: `It mixes ${parts.join(', ')}.` }];
+    return [{ code: 'MIXED_TYPES', message: `It mixes ${parts.join(' and ')}.` }];
   }
   const isNumber = (type: string): boolean => isNumeric(type) || type === 'digits';
   const [first] = textTypes;

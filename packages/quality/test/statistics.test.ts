@@ -172,7 +172,7 @@ test.each([
   ['CONSTANT_FIELD', filler(() => 'x'), /Every value is "x"/],
   ['CANDIDATE_KEY', filler((index) => index), /could be a key/],
   ['MIXED_TYPES', [...filler((index) => `${index % 9}`), 'five'], /97.6% integers; the other is on row 41/],
-  ['MIXED_TYPES', [...filler((index) => index % 9), 'five'], /mixes numbers \(40\), text \(1\)/],
+  ['MIXED_TYPES', [...filler((index) => index % 9), 'five'], /mixes numbers \(40\) and text \(1\)/],
   ['STRAY_SPACES', ['a', 'a', 'b ', '\u00a0c'], /2 values \(rows 3, 4\)/],
   ['CASE_VARIANTS', ['Oslo', 'OSLO', 'Oslo', 'Rome'], /"OSLO" and "Oslo"/],
   ['PLACEHOLDER', [...filler((index) => index % 9), -999], /-999 may stand.*row 41/],

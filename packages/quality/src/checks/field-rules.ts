@@ -62,7 +62,8 @@ function eachValue(
       if (reader !== own) for (const { row, value = null, reason } of misfits) fail(row, value, reason);
       for (let row = 0; row < values.length; row++) {
         const value = values[row];
-        if (value !== null && !holds(value)) fail(row, value, `${quote(textOf(value))} is not ${demand}.`);
+        if (value !== null && !holds(value))
+          fail(row, value, `${typeof value === 'number' ? value : quote(textOf(value))} is not ${demand}.`);
       }
     },
   };

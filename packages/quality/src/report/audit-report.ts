@@ -75,7 +75,7 @@ export function auditReport(audit: Audit): string {
         markup`<tr><td class="tight">${level === 'info' ? badge('note', 'soft') : badge('review', 'warn')}</td><td class="name"><a href="#${anchors.get(field)}">${field}</a></td><td>${message}</td></tr>`,
     );
   const findingsOf = groupedBy(findings, ({ field }) => [field]);
-  const brokenOf = groupedBy(checks, (check) => (check.status === 'passed' ? [] : check.fields));
+  const brokenOf = groupedBy(checks, (check) => (check.passed ? [] : check.fields));
   const cards = fields.map((summary, index) =>
     fieldCard(summary, `field-${index + 1}`, findingsOf.get(summary.name) ?? [], brokenOf.get(summary.name) ?? []),
   );

@@ -1,4 +1,4 @@
-import { grouped } from '@decant/core';
+import { grouped, type Value } from '@decant/core';
 import type { CheckResult } from '../checks/check.ts';
 import { describeFailure } from '../checks/verdict.ts';
 import type { Finding } from '../findings.ts';
@@ -10,17 +10,27 @@ import { badge, clipped, track } from './page.ts';
 
 const SHOWN_VALUES = 6;
 
+/** Four digits stay as they are, since they may be a year. */
+function withGroups(text: string): string {
+  return clipped(text).replace(/^-?\d{5,}(?=\.|$)/, (whole) => grouped(BigInt(whole)));
+}
+
+function figure(value: Value | undefined): string {
+  return withGroups(rounded(value));
+}
+
 function histogramOf(bins: readonly Bin[], { min, max, quantilesExact }: FieldSummary): Markup {
   const tallest = Math.max(...bins.map(({ count }) => count));
   const tails = bins.flatMap(({ from, to, isTail }, index) =>
-    isTail ? [index === 0 ? `under ${rounded(to)}` : `from ${rounded(from)}`] : [],
+    isTail ? [index === 0 ? `under ${figure(to)}` : `from ${figure(from)} up`] : [],
   );
   const bars = bins.map(({ from, to, count, isTail }) => {
-    const title = `${rounded(from)} to ${rounded(to)}: ${estimated(grouped(count), quantilesExact)}`;
+    const title = `${figure(from)} to ${figure(to)}: ${estimated(grouped(count), quantilesExact)}`;
     return markup`<i class="${isTail && 'tail'}" title="${title}" style="height:${count && Math.max(2, (count / tallest) * 100).toFixed(1)}%"></i>`;
   });
   return markup`<div><div class="histogram" role="img" aria-label="Histogram">${bars}</div>
-    <div class="caption"><span>${clipped(shown(min))}</span>${tails.length > 0 && markup`<span>hatched: ${tails.join(', ')}</span>`}<span>${clipped(shown(max))}</span></div></div>`;
+    <div class="caption"><span>${withGroups(shown(min))}</span><span>${withGroups(shown(max))}</span></div>
+    ${tails.length > 0 && markup`<div class="caption">Hatched: all ${tails.join(' and ')}</div>`}</div>`;
 }
 
 function barsOf(entries: readonly [label: string, count: number][], isExact: boolean | undefined): Markup {
@@ -56,14 +66,14 @@ function figuresOf(summary: FieldSummary): Markup {
   const { quantiles, quantilesExact, lengths, mean, deviation, sum } = summary;
   const figures: [string, string | false | undefined][] = [
     ['Distinct', estimated(grouped(summary.distinctCount), summary.distinctExact)],
-    ['Median', quantiles && estimated(rounded(quantiles.p50), quantilesExact)],
+    ['Median', quantiles && estimated(figure(quantiles.p50), quantilesExact)],
     [
       'Middle half',
-      mean !== null && quantiles && estimated(`${rounded(quantiles.p25)} to ${rounded(quantiles.p75)}`, quantilesExact),
+      mean !== null && quantiles && estimated(`${figure(quantiles.p25)} to ${figure(quantiles.p75)}`, quantilesExact),
     ],
-    ['Mean', mean !== null && rounded(mean)],
-    ['Deviation', rounded(deviation)],
-    ['Sum', clipped(summary.type === 'float' ? rounded(sum) : shown(sum))],
+    ['Mean', mean !== null && figure(mean)],
+    ['Deviation', figure(deviation)],
+    ['Sum', summary.type === 'float' ? figure(sum) : withGroups(shown(sum))],
     [
       'Length',
       lengths && (lengths.min === lengths.max ? `${lengths.min}` : `${lengths.min} to ${grouped(lengths.max)}`),
@@ -71,14 +81,14 @@ function figuresOf(summary: FieldSummary): Markup {
     ['First in order', lengths && clipped(shown(summary.min))],
     ['Last in order', lengths && clipped(shown(summary.max))],
   ];
-  return markup`<dl>${figures.map(([label, figure]) => figure && markup`<dt>${label}</dt><dd title="${figure}">${figure}</dd>`)}</dl>`;
+  return markup`<dl>${figures.map(([label, text]) => text && markup`<dt>${label}</dt><dd title="${text}">${text}</dd>`)}</dl>`;
 }
 
 export function examplesOf({ examples }: CheckResult, most: number): Markup {
   return markup`<ul class="examples">${examples.slice(0, most).map((example) => markup`<li>${describeFailure(example)}</li>`)}</ul>`;
 }
 
-/** `broken` is the field's checks that some row failed. */
+/** `broken` is the field's checks that did not pass. */
 export function fieldCard(
   summary: FieldSummary,
   anchor: string,
