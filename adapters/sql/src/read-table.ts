@@ -68,13 +68,22 @@ export function untypedField({
   return given({ name, nullable, primaryKey, description, nativeType });
 }
 
+/** A query's column that comes straight from a table has its type, but a join may repeat or null its values. */
+export function resultColumn(origin: SqlColumn, name: string, fieldName: string): SqlColumn {
+  const { nullable, primaryKey, ...field } = origin.field;
+  return { name, type: origin.type, isRoomy: origin.isRoomy, field: { ...field, name: fieldName } };
+}
+
 /** The same column, to be read as whatever it holds. */
 export function asUntyped(column: SqlColumn): SqlColumn {
   return { ...column, isInferred: true };
 }
 
+/** Under plain names, because mysql2 refuses some, such as `__proto__`. */
 export function selectionOf(dialect: Dialect, columns: readonly SqlColumn[]): string {
-  return columns.map((column) => dialect.selection?.(column) ?? dialect.quote(column.name)).join(', ');
+  return columns
+    .map((column, index) => `${dialect.selection?.(column) ?? dialect.quote(column.name)} AS c${index}`)
+    .join(', ');
 }
 
 function filterFor(dialect: Dialect, columns: readonly SqlColumn[], { since, types, schema }: ReadRequest): string {
