@@ -1,4 +1,4 @@
-import { range } from '@decant/core';
+import { range, selectFields } from '@decant/core';
 import { copy, fromRecords, target } from 'decant';
 import { Decimal128, Double, Long, ObjectId, UUID } from 'mongodb';
 import { describe, expect, test } from 'vitest';
@@ -109,6 +109,15 @@ describe.skipIf(lacks('mongod')).each(DEPLOYMENTS)('MongoDB, $name', ({ replicaS
       await insert('t', [document]);
       await copy(fromRecords([{ _id: String(document._id), Name: 'bea' }]), `${url}#t`, { mode: 'upsert' });
       expect(await documents('t', {})).toEqual([{ ...document, count: 1, ratio: 2, name: 'bea' }]);
+    });
+
+    test('upsert from part of another collection keeps the other fields', async () => {
+      const { url, insert, documents } = await newDatabase();
+      await insert('a', [{ _id: 1, n: 2, name: 'a' }]);
+      await insert('b', [{ _id: 1, n: 1, name: 'b' }]);
+      await copy(`${url}#a`, `${url}#b`, { mode: 'upsert', select: ['_id', 'n'] });
+      await copy(`${url}#a`, `${url}#b`, { mode: 'upsert', steps: [selectFields(['_id', 'n'])] });
+      expect(await documents('b')).toEqual([{ n: 2, name: 'b' }]);
     });
 
     test('upsert goes by its one unique index, and needs a key without one', async () => {
@@ -230,6 +239,16 @@ describe.skipIf(lacks('mongod')).each(DEPLOYMENTS)('MongoDB, $name', ({ replicaS
           [1.5, '2024-01-02T10:00:00', '2024-01-03'],
         ],
       });
+    });
+
+    test('does not round integers that are stored as text when floats join them', async () => {
+      const { url } = await newDatabase();
+      await copy(fromRecords([{ n: 2n ** 64n - 1n }]), `${url}#t`);
+      await copy(fromRecords([{ n: 0.5 }], { fields: [{ name: 'n', type: 'float' }] }), `${url}#t`, {
+        mode: 'append',
+        evolve: true,
+      });
+      expect((await readAll(`${url}#t`)).rows.map(String)).toEqual(['18446744073709551615', '0.5']);
     });
 
     test('is needed to turn a field to text, which then holds for the old rows and for keys', async () => {

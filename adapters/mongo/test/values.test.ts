@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { range } from '@decant/core';
 import { AWKWARD_NAMES } from '@decant/testkit';
-import { copy, Decimal, fromRecords, openStore } from 'decant';
+import { copy, Decimal, fromRecords, openStore, target } from 'decant';
 import {
   Binary,
   BSONRegExp,
@@ -58,6 +58,16 @@ const EVERY_TYPE = {
   $dollar: { $set: '$int' },
 };
 
+/** Stores a document that the driver would not write, given as the bytes of its elements. */
+async function insertBytes(url: string, collection: string, elements: string) {
+  const document = Buffer.from(`....${elements}\0`, 'latin1');
+  document.writeInt32LE(document.length);
+  const server = await connect({ address: url, label: url });
+  const { count } = await write(server, 'insert', collection, document, {});
+  await server.client.close();
+  expect(count).toBe(1);
+}
+
 describe.skipIf(lacks('mongod'))('MongoDB', () => {
   const newDatabase = useMongo();
 
@@ -71,9 +81,9 @@ describe.skipIf(lacks('mongod'))('MongoDB', () => {
         { _id: new ObjectId(HEX), int: null },
         ...values.map((mixed, index) => ({ _id: index + 2, mixed })),
       ]);
-      // Inserted plainly, this timestamp would be filled in with the time.
-      const documents = [{ _id: 100, timestamp: new Timestamp({ t: 0, i: 0 }) }];
-      await mongo.db.command({ insert: 'a', documents, bypassEmptyTsReplacement: true });
+      // An empty timestamp, which the server would fill in with the time, then undefined and a DBPointer.
+      await insertBytes(mongo.url, 'a', '\x10_id\0\x64\0\0\0\x11timestamp\0\0\0\0\0\0\0\0\0');
+      await insertBytes(mongo.url, 'a', '\x10_id\0\x65\0\0\0\x06gone\0\x0cpointer\0\x02\0\0\0c\0abcdefghijkl');
       return mongo;
     }
 
@@ -89,6 +99,17 @@ describe.skipIf(lacks('mongod'))('MongoDB', () => {
       if (mode === 'upsert') await insert('b', [{ _id: 1, stale: 1 }, { _id: 'absent', int: 5 }, { _id: 100 }]);
       await copy(`${url}#a`, `${url}#b`, { mode, expand, evolve: true });
       expect(await bytes('b')).toEqual(await bytes('a'));
+    });
+
+    test('an upsert over every type can be undone', async () => {
+      const { url, bytes } = await withEveryType();
+      const before = await bytes('a');
+      const output = target(`${url}#a`, { mode: 'upsert', deleteMissing: true });
+      for (const _id of [1, 100, 101, ...range(2, 15)]) await output.append({ _id, int: 9 });
+      await output.prepare();
+      expect(await bytes('a')).toHaveLength(16);
+      await output.abort();
+      expect(await bytes('a')).toEqual(before);
     });
 
     test('keeps types under select and rename', async () => {
@@ -182,12 +203,9 @@ describe.skipIf(lacks('mongod'))('MongoDB', () => {
     });
 
     test('refuses a string that is not UTF-8', async () => {
-      const { url, db, insert } = await newDatabase();
+      const { url, insert } = await newDatabase();
       await insert('a', [{ text: 'fine' }, { text: 'x' }]);
-      const server = await connect({ address: url, label: url });
-      await write(server, 'insert', 'a', Buffer.from('\x11\0\0\0\x02text\0\x02\0\0\0\xff\0\0', 'latin1'), {});
-      await server.client.close();
-      expect(await db.collection('a').countDocuments()).toBe(3);
+      await insertBytes(url, 'a', '\x02text\0\x02\0\0\0\xff\0');
       await expect(readAll(`${url}#a`)).rejects.toMatchObject({
         code: 'BAD_ENCODING',
         where: { row: 3, field: 'text' },

@@ -16,8 +16,8 @@ export interface Provenance {
   readonly type: FieldType;
   /** Its values are text that stands for another type, so their BSON is not worth keeping. */
   readonly isText: boolean;
-  /** Its rows are documents as they are stored, with no field left out. */
-  readonly isOfWholeDocuments: boolean;
+  /** How many columns make up its documents as they are stored. Nothing if some fields were not read. */
+  readonly wholeWidth?: number;
   /** The documents' ids, where those are not a field. */
   readonly hiddenIds?: Cells;
 }

@@ -83,9 +83,10 @@ export class Decoder {
     const byName = new Map(this.#locator.names.map((name, index) => [name, located[index]]));
     const absent: Cells = { bytes, types: new Uint8Array(rowCount), starts: new Int32Array(rowCount) };
     const hiddenIds = hidesIds ? byName.get('_id') : undefined;
+    const wholeWidth = isOfWholeDocuments ? this.#findings.length : undefined;
     const originals = this.#findings.map(
       ({ field: { name, type }, isText }) =>
-        new BsonColumn(byName.get(name) ?? absent, { type, isText, isOfWholeDocuments, hiddenIds }),
+        new BsonColumn(byName.get(name) ?? absent, { type, isText, wholeWidth, hiddenIds }),
     );
     const writer = new ByteWriter(this.#expectedBytes);
     const allBounds = this.#findings.map((finding, index) =>

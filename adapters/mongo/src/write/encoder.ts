@@ -48,11 +48,11 @@ export class Encoder {
     const members = this.#membersOf(this.#shape, batch);
     const id = members[[...this.#shape.keys()].indexOf('_id')];
     const others = members.filter((member) => member !== id);
-    const [source] = batch.columns.flatMap(({ original }) =>
+    const sources = batch.columns.flatMap(({ original }) =>
       original instanceof BsonColumn ? original.provenance : [],
     );
-    const hiddenIds = this.#carriesIds ? source?.hiddenIds : undefined;
-    const isWhole = source?.isOfWholeDocuments ?? false;
+    const hiddenIds = this.#carriesIds ? sources[0]?.hiddenIds : undefined;
+    const isWhole = sources[0]?.wholeWidth === sources.length;
     const parcels: Parcel[] = [];
     this.#ids.tick();
     for (let row = 0; row < batch.length; ) {

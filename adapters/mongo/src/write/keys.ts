@@ -22,7 +22,7 @@ function identityOf(value: RawValue): string {
   // The server takes numbers of different types for equal.
   const text = textOfRaw(value, 'decimal');
   const numeral = parseNumeral(text);
-  return numeral ? `${numeral.negative ? '-' : ''}${numeral.point} ${numeral.digits}.` : text;
+  return numeral ? `${numeral.negative ? '-' : '+'}${numeral.digits}e${numeral.point}` : text;
 }
 
 /** The same text for documents with the same key, and for no others. */

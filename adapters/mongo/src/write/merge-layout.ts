@@ -48,7 +48,8 @@ function mergedField(incoming: Field, old: Finding | undefined, hint: Hint | und
   // BSON from another collection is stored as it is, so there is nothing to convert.
   const keepsOwn = (evolves && isWider(incoming, old)) || (isFromBson(incoming) && !old.isText);
   const { type, scalars } = keepsOwn ? incoming : old.field;
-  return { name: old.field.name, type, scalars, nullable };
+  // Numbers that had to be text would be rounded if they were read as floats.
+  return { name: old.field.name, type: old.isText && type === 'float' ? 'decimal' : type, scalars, nullable };
 }
 
 function checkNoneAdded(added: readonly Field[], known: readonly Field[]): void {

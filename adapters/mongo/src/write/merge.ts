@@ -40,11 +40,10 @@ function textFieldsOf({ fields }: Hints): string {
 
 /** Spares the rows that have not changed, which are usually most, from being taken apart. */
 function equalButForId(incoming: Buffer, stored: Buffer): boolean {
-  const idEnd = GENERATED_ID_END;
   return (
     stored.length === incoming.length &&
     stored[4] === incoming[4] &&
-    stored.compare(incoming, idEnd, undefined, idEnd) === 0
+    stored.compare(incoming, GENERATED_ID_END, undefined, GENERATED_ID_END) === 0
   );
 }
 

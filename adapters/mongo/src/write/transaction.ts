@@ -94,7 +94,6 @@ export class MongoTransaction implements Transaction {
   async abort(): Promise<void> {
     this.#stopping.abort();
     await this.#working;
-    for (const rebuild of this.#rebuilds) await rebuild.settle();
     await this.#end();
   }
 
@@ -108,7 +107,9 @@ export class MongoTransaction implements Transaction {
   }
 
   async #end(): Promise<void> {
+    // A closed stage takes no more, so nothing is sent after the inserts have settled.
     for (const stage of this.#stages) stage.close();
+    for (const rebuild of this.#rebuilds) await rebuild.settle();
     await this.#group?.endTransaction();
     await this.#run?.end();
   }
