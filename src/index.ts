@@ -83,3 +83,4 @@ export {
   type StatisticsOptions,
   suggestChecks,
 } from '@decant/quality';
+export { fromKnex, type KnexInstance } from '@decant/sql';
