@@ -162,6 +162,8 @@ export interface Writer {
   stageRows(columns: readonly SqlColumn[], blame: Blame): Promise<Staging>;
   /** Takes the locks, creates and alters tables, and leaves a transaction open for the rows of existing ones. */
   begin(layouts: readonly Layout[]): Promise<void>;
+  /** Where equal keys can be spelt differently, gives those in a staging table the target's spelling. */
+  alignKeys?(layout: Layout, staged: string): Promise<void>;
   /** Fails if a constraint that waits for the commit is broken by now. */
   checkDeferred(): Promise<void>;
   /** The last work that can fail, once the rows are in. */

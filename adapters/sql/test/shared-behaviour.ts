@@ -116,6 +116,17 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       });
     });
 
+    test('takes hundreds of columns', async () => {
+      const db = await fresh();
+      const record = Object.fromEntries(numbers(700).map((n) => [`f${n}`, n % 2 ? 'x' : n]));
+      await db.load(
+        't',
+        numbers(60).map(() => record),
+      );
+      await db.load('t', [record], { mode: 'append' });
+      expect(await db.rows('t')).toEqual(numbers(61).map(() => Object.values(record)));
+    });
+
     test('treats SQL in names and values as text', async () => {
       const db = await fresh(PEOPLE);
       const text = '\'"`); DROP TABLE people; -- \\';
@@ -131,6 +142,22 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       const db = await fresh("CREATE TABLE t (id INTEGER, full_name TEXT, state VARCHAR(9) NOT NULL DEFAULT 'new')");
       await db.loadCsv('t', 'Full Name,ID\n007,1\n', { mode: 'append' });
       expect(await db.rows('t')).toEqual([[1, '007', 'new']]);
+    });
+
+    test('refuses amounts in another currency', async () => {
+      const db = await fresh();
+      await db.loadCsv('t', 'price\n€1.50\n');
+      await expect(db.loadCsv('t', 'price\n$1.50\n', { mode: 'append' })).rejects.toThrow(/in €.*in \$/);
+    });
+
+    test('keeps the spaces of text that joins a mixed column', async () => {
+      const db = await fresh();
+      await db.load('t', [
+        { id: 1, value: 1 },
+        { id: 2, value: 'x' },
+      ]);
+      await db.loadCsv('t', 'id,value\n3," y "\n', { mode: 'append' });
+      expect((await db.rows('t'))[2]).toEqual([3, ' y ']);
     });
 
     test('refuses a source that lacks a required column', async () => {
@@ -240,6 +267,19 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       });
     });
 
+    test('turns numbers into text for a code that would lose its zeros', async () => {
+      const db = await fresh();
+      await db.loadCsv('t', 'id,zip\n1,14725\n');
+      const text = 'id,zip\n2,85038\n3,00420\n';
+      await expect(db.loadCsv('t', text, { mode: 'append' })).rejects.toThrow(/line 3.*00420/);
+      await db.loadCsv('t', text, { mode: 'append', evolve: true });
+      expect(await db.rows('t')).toEqual([
+        [1, '14725'],
+        [2, '85038'],
+        [3, '00420'],
+      ]);
+    });
+
     test('leaves no new column when the load fails', async () => {
       const db = await fresh(...TABLE);
       await expect(db.loadCsv('t', 'id,n,extra\n1,5,x\n', { mode: 'append', evolve: true })).rejects.toThrow(/line 2/);
@@ -339,6 +379,13 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       const db = await fresh('CREATE TABLE t (id INTEGER)');
       await expect(db.load('t', [{ id: 1 }], { mode: 'upsert' })).rejects.toThrow(/--key/);
       await expect(db.load('t', [{ id: 1 }, { id: null }], { mode: 'upsert', key: ['id'] })).rejects.toThrow(/row 2/);
+    });
+
+    test('finds times in a table that was made without a key', async () => {
+      const db = await fresh();
+      await db.loadCsv('t', 'n,id,at\n1,1,2024-01-01T14:00:00.50+02:00\n2,1,2024-01-02T00:00:00Z\n');
+      await db.loadCsv('t', 'n,id,at\n3,1,2024-01-01T12:00:00.5Z\n', { mode: 'upsert', key: ['id', 'at'] });
+      expect((await db.rows('t')).map(([n]) => n)).toEqual([2, 3]);
     });
 
     test('knows an instant in another zone, and tells text apart by case', async () => {

@@ -54,8 +54,8 @@ export function parseLocation(text: string): Location {
     const parts = splitAt(text, datasetMarkIn(text));
     return { ...parts, label: parts.address };
   }
-  // A # before the last @ is part of a password, unless a database has been named by then.
-  const afterHost = /^[^#]*\/\/(?:[^#/]*@)?[^#/@:]*(?::\d+)?(?:[/?][^#]*)#/.exec(text)?.[0].length;
+  // A # before the last @ is part of a password, unless a database has been named by then and no host follows.
+  const afterHost = /^[^#]*\/\/(?:[^#/]*@)?[^#/@:]*(?::\d+)?(?:[/?][^#]*)#(?!.*@[\w.:[\]-]+\/)/.exec(text)?.[0].length;
   const parts = splitAt(text, afterHost ? afterHost - 1 : text.indexOf('#', text.lastIndexOf('@') + 1));
   if (scheme !== 'file') return { ...parts, scheme, label: redact(parts.address) };
   const address = fileURLToPath(parts.address);

@@ -8,6 +8,8 @@ const ANY = Number.POSITIVE_INFINITY;
 /** The type that holds both a field's values and this one. Nothing if it is another kind of thing altogether. */
 function typeWith({ type }: Field, text: string): FieldType | undefined {
   const numeral = parseNumeral(text);
+  // A column of codes was taken for numbers while none of them began with a zero.
+  if (type === 'integer' && /^[0+]\d+$/.test(text)) return 'string';
   if (type === 'integer') return numeral && (numeral.digits.length > numeral.point ? 'decimal' : 'integer');
   if (type === 'decimal') return numeral || NOT_FINITE.test(text) ? type : undefined;
   if (type === 'float') return NOT_FINITE.test(text) || (numeral && fitsDouble(text)) ? type : undefined;
@@ -48,9 +50,9 @@ export function widerColumns(dialect: Dialect, column: SqlColumn, value: string,
 }
 
 /** Whether the field allows values that a column of this type would not hold. */
-export function mayOverflow(native: NativeType, { type, precision, scale = 0 }: Field): boolean {
-  if (native.type === 'string') return false;
-  if (scale > (native.scale ?? ANY)) return true;
+export function mayOverflow(native: NativeType, { type, precision, scale = 0, maxLength }: Field): boolean {
+  if (native.type === 'string') return (maxLength ?? 0) > (native.maxLength ?? ANY);
+  if (scale > (native.scale ?? (native.range ? 0 : ANY))) return true;
   if (precision === undefined || type === 'float') return false;
   if (native.sureDigits) return precision > native.sureDigits;
   return native.range ? precision >= wholeDigitsOf(native) : precision - scale > wholeDigitsOf(native);

@@ -53,6 +53,15 @@ async function connect(knex: Knex): Promise<Connection> {
     const file = connectionSettings?.filename;
     if (dialect === 'sqlite3' && file && !/^(:memory:$|file:)/.test(file)) return connectSqlite(file);
   }
+  if (dialect === 'mysql' || dialect === 'mariadb') {
+    throw new RunError(
+      'UNSUPPORTED',
+      "With MySQL a load can't be part of your transaction, which its DDL would commit.",
+      {
+        hint: 'Pass the knex instance itself.',
+      },
+    );
+  }
   return new PlainConnection(knex);
 }
 

@@ -30,12 +30,7 @@ export function checkName(name: string): void {
 }
 
 function currentSchema(knex: Knex): Knex.Raw {
-  const functions: Readonly<Record<string, string>> = {
-    mssql: 'SCHEMA_NAME()',
-    mysql: 'DATABASE()',
-    mariadb: 'DATABASE()',
-  };
-  return knex.raw(functions[knex.client.dialect] ?? 'current_schema()');
+  return knex.raw(knex.client.dialect === 'mssql' ? 'SCHEMA_NAME()' : 'current_schema()');
 }
 
 export async function tableNames(knex: Knex): Promise<string[]> {

@@ -21,11 +21,8 @@ function selectionOf(knex: Knex, { name, type }: Field, alias: string): Knex.Raw
   if (type !== 'integer' && type !== 'decimal' && type !== 'json' && !isTemporal(type))
     return knex.raw('?? AS ??', [name, alias]);
   // Style 126 is ISO 8601.
-  const casts: Readonly<Record<string, string>> = {
-    mssql: 'CONVERT(NVARCHAR(MAX), ??, 126)',
-    mysql: 'CAST(?? AS CHAR)',
-  };
-  return knex.raw(`${casts[knex.client.dialect] ?? 'CAST(?? AS VARCHAR)'} AS ??`, [name, alias]);
+  const cast = knex.client.dialect === 'mssql' ? 'CONVERT(NVARCHAR(MAX), ??, 126)' : 'CAST(?? AS VARCHAR)';
+  return knex.raw(`${cast} AS ??`, [name, alias]);
 }
 
 export async function plainTable(knex: Knex, { dataset = '', select, limit, expand }: ReadRequest): Promise<Table> {

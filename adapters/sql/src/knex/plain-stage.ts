@@ -162,7 +162,6 @@ export class PlainStage implements Stage {
     { name, type, primaryKey }: Field,
     { whole, scale }: Extent,
   ): Knex.ColumnBuilder {
-    const { dialect } = this.#knex.client;
     switch (type) {
       case 'integer':
         return table.bigInteger(name);
@@ -178,20 +177,20 @@ export class PlainStage implements Stage {
       case 'date':
         return table.date(name);
       case 'time':
-        return table.specificType(name, dialect === 'mysql' ? `time(${FRACTION_DIGITS})` : 'time');
+        return table.specificType(name, 'time');
       case 'datetime':
       case 'timestamp':
         // To knex, SQLite has one type for both.
         if (isSqlite(this.#knex)) return table.specificType(name, type === 'timestamp' ? 'timestamptz' : type);
         return table.datetime(name, { useTz: type === 'timestamp', precision: FRACTION_DIGITS });
       case 'json':
-        // SQLite's plain JSON would turn text into numbers, and MySQL's rounds long ones.
+        // SQLite's plain JSON would turn text into numbers.
         if (isSqlite(this.#knex)) return table.specificType(name, 'json text');
-        return dialect === 'postgresql' ? table.json(name) : table.text(name, 'longtext');
+        return table.json(name);
       case 'binary':
         return table.binary(name);
       default:
-        return primaryKey ? table.string(name, KEY_LENGTH) : table.text(name, 'longtext');
+        return primaryKey ? table.string(name, KEY_LENGTH) : table.text(name);
     }
   }
 }

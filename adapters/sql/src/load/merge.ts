@@ -8,6 +8,8 @@ import type { MergeSql, RowStatement } from './merge-sql.ts';
 export interface Merge {
   readonly layout: Layout;
   readonly sql: MergeSql;
+  /** The staging tables: of the rows, and of any keys that are retained. */
+  readonly stagings: readonly string[];
   readonly rowCount: number;
 }
 
@@ -28,6 +30,9 @@ export class Merger {
 
   /** `merges` has parents before their children. */
   async run(merges: readonly Merge[]): Promise<void> {
+    for (const { layout, stagings } of merges) {
+      for (const staged of stagings) await this.#writer.alignKeys?.(layout, staged);
+    }
     const childrenFirst = merges.toReversed();
     for (const merge of childrenFirst) await this.#delete(merge);
     await this.#writer.session.run('SAVEPOINT decant_merge');

@@ -113,7 +113,8 @@ export class SqlStage implements Stage {
     for (const { field, type, existing } of layout.widened) {
       layout.notify('COLUMN_WIDENED', field.name, `is widened from ${existing.type} to ${type}.`);
     }
-    return { layout, sql: new MergeSql(layout, this.#staging.sql, this.#retained?.sql), rowCount: this.#rowCount };
+    const stagings = [this.#staging.sql, ...(this.#retained ? [this.#retained.sql] : [])];
+    return { layout, sql: new MergeSql(layout, stagings[0], stagings[1]), stagings, rowCount: this.#rowCount };
   }
 
   async #catchUp(): Promise<void> {

@@ -2,6 +2,7 @@ import { PartialCommitError } from '@decant/core';
 import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { appearedMeanwhile, checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
+import { ROW_NUMBER } from '../load/merge-sql.ts';
 import { rethrowFromCommit, stagingName } from '../server.ts';
 import { isStaging, tableNames } from './catalog.ts';
 import { errorNumberOf } from './client.ts';
@@ -46,6 +47,8 @@ export class MysqlWriter implements Writer {
     const session = await connect();
     try {
       await session.run(SETTINGS);
+      // It refuses a table of some 200 texts for what a row might need. Without it, only a row too large fails.
+      await session.run('SET innodb_strict_mode = 0').catch(() => {});
       await dropLeftovers(session);
       const [[packetBytes]] = await session.rows('SELECT @@max_allowed_packet');
       return new MysqlWriter(session, connect, Number(packetBytes));
@@ -70,8 +73,11 @@ export class MysqlWriter implements Writer {
     const { session } = this;
     const sql = stagingName();
     // NULL is spelt out, for an old server gives a TIMESTAMP a default of its own.
-    const definitionOf = (column: SqlColumn): string => `${column.name} ${session.dialect.fullType(column)} NULL`;
-    await session.run(`CREATE TEMPORARY TABLE ${sql} (${columns.map(definitionOf).join(', ')}) ENGINE = InnoDB`);
+    const definitionOf = (column: SqlColumn): string =>
+      `${column.name} ${session.dialect.fullType(column)} ${column === ROW_NUMBER ? 'PRIMARY KEY' : 'NULL'}`;
+    await session.run(
+      `CREATE TEMPORARY TABLE ${sql} (${columns.map(definitionOf).join(', ')}) ENGINE = InnoDB ROW_FORMAT = DYNAMIC`,
+    );
     return new MysqlStaging(session, { sql, columns, definitionOf }, this.#packetBytes, blame);
   }
 

@@ -69,6 +69,10 @@ export class PostgresClient {
     return this.#running > 0;
   }
 
+  get isFlushed(): boolean {
+    return this.#client.connection.stream.writableLength === 0;
+  }
+
   /** With `values`, even none, the text must be a single statement. */
   async query(text: string, values?: readonly unknown[]): Promise<QueryArrayResult<TextRow>> {
     await this.settle();

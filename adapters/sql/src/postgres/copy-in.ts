@@ -6,11 +6,13 @@ const BUFFERED_BYTES = 2 << 20;
 
 /** COPY FROM STDIN. After an error the library's stream never calls back, and must not be written to. */
 export class CopyIn {
+  readonly #client: PostgresClient;
   readonly #stream: CopyStreamQuery;
   #failure: { error: unknown } | undefined;
   #onFailure: (error: unknown) => void = () => {};
 
-  private constructor(stream: CopyStreamQuery, translate: (error: unknown) => unknown) {
+  private constructor(client: PostgresClient, stream: CopyStreamQuery, translate: (error: unknown) => unknown) {
+    this.#client = client;
     this.#stream = stream;
     stream.on('error', (error) => {
       this.#failure ??= { error: translate(error) };
@@ -20,9 +22,14 @@ export class CopyIn {
 
   static async start(client: PostgresClient, sql: string, translate: (error: unknown) => unknown): Promise<CopyIn> {
     const { default: streams } = await import('pg-copy-streams');
-    const copy = new CopyIn(streams.from(sql, { highWaterMark: BUFFERED_BYTES }), translate);
+    const copy = new CopyIn(client, streams.from(sql, { highWaterMark: BUFFERED_BYTES }), translate);
     await client.submit(copy.#stream);
     return copy;
+  }
+
+  /** Nothing refers any longer to the bytes that were written. */
+  get isFlushed(): boolean {
+    return this.#stream.writableLength === 0 && this.#client.isFlushed;
   }
 
   write(bytes: Buffer): Promise<void> {

@@ -20,7 +20,7 @@ export class PostgresStaging implements Staging {
   #columns: readonly SqlColumn[];
   #open: OpenCopy | undefined;
   #rowCount = 0;
-  #expectedBytes = 1024;
+  #writer = new ByteWriter();
 
   constructor(client: PostgresClient, sql: string, columns: readonly SqlColumn[], blame: Blame) {
     this.sql = sql;
@@ -31,12 +31,14 @@ export class PostgresStaging implements Staging {
 
   async insert(cells: readonly Column[]): Promise<void> {
     if (!this.#open || this.#client.unfinished !== this.#open.finish) this.#open = await this.#start();
-    const writer = new ByteWriter(this.#expectedBytes);
+    // A new buffer for every batch would keep the garbage collector busy.
+    if (!this.#open.copy.isFlushed) this.#writer = new ByteWriter(Math.ceil(this.#writer.length * 1.05));
+    const writer = this.#writer;
+    writer.length = 0;
     this.#open.encode(
       cells.map((column, index) => inputText(this.#columns[index], column)),
       writer,
     );
-    this.#expectedBytes = Math.ceil(writer.length * 1.05);
     this.#rowCount += cells[0].length;
     await this.#open.copy.write(writer.written());
   }

@@ -1,4 +1,4 @@
-import { type Column, DataError, TextColumn, ValueColumn } from '@decant/core';
+import { type Column, DataError, TextColumn, textOf, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
 import { keyText } from '../load/faults.ts';
@@ -23,6 +23,7 @@ export function conversions(handle: Handle, from: readonly SqlColumn[], to: read
   const converters = to.map(converterTo);
   handle.function('decant_convert', { safeIntegers: true }, (index: bigint, stored: SqlValue) => {
     const value = stored === null ? null : readers[Number(index)](stored);
+    if (value === null || to[Number(index)].field.type === 'string') return value === null ? null : textOf(value);
     return converters[Number(index)](new ValueColumn([value]))[0];
   });
   return from

@@ -6,6 +6,7 @@ import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
 import { singleQuoted } from '../standard-sql.ts';
+import { alignTimeKeys } from './align-keys.ts';
 import { schemaEntry } from './catalog.ts';
 import { hasKeywords } from './definition.ts';
 import { sqliteDialect, tableDefinition } from './dialect.ts';
@@ -95,6 +96,10 @@ export class SqliteWriter implements Writer {
     this.#becomesTarget = isVacant && this.#stagingCount === 0;
     if (this.#becomesTarget) await syncToDisk(this.#temporary).catch(rethrowPlainly);
     else await this.#beginInTarget();
+  }
+
+  alignKeys(layout: Layout, staged: string): Promise<void> {
+    return patiently(() => alignTimeKeys(this.#current.handle, layout, staged));
   }
 
   async checkDeferred(): Promise<void> {

@@ -71,8 +71,14 @@ function toStrings(column: Column, markers: ReadonlySet<string>): Column {
   return new ValueColumn(strings.map((text) => (text !== null && markers.has(text) ? null : text)));
 }
 
-/** Makes the function that converts any column to a field's type. */
-export function converterFor(field: Field): ColumnFitter {
+const CODE = /^(0\d+|\+\d{7,})$/;
+const LOSES_CODE: Misfit = {
+  problem: 'looks like a code, which would lose its start as a number',
+  hint: 'Use --evolve to make the column text, or --type to read it as a number.',
+};
+
+/** Makes the function that converts any column to a field's type. `keepsCodes` refuses text such as 00420. */
+export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
   const { name, type, spelling = {} } = field;
   const markers = new Set(field.missingValues);
   const readSpelt = textReaderFor(field, spelling);
@@ -88,7 +94,7 @@ export function converterFor(field: Field): ColumnFitter {
       if (text === '' || markers.has(text)) return null;
       if (takesShortCut && isPlainNumberAt(column, row, type) && text.length === textOf(value).length) return text;
       const read: TextReader = typeof value === 'string' && !isNumbers ? readSpelt : readTyped;
-      const result = read(text);
+      const result = keepsCodes && isNumeric(type) && CODE.test(text) ? LOSES_CODE : read(text);
       if (typeof result === 'string') return result;
       badCells.push(badCell(name, row, textOf(value), result));
       return null;
@@ -102,7 +108,7 @@ export function converterFor(field: Field): ColumnFitter {
     const source = column.original ?? column;
     const isUntyped = source instanceof TextColumn && source.type === 'untyped';
     const wasText = isUntyped && column instanceof TextColumn && column.holdsStrings;
-    if (type === 'json' && !wasText) return new ValueColumn(column.values(), column.original);
+    if (type === 'json' && (!wasText || field.scalars)) return new ValueColumn(column.values(), column.original);
     if (type === 'decimal' && column instanceof TextColumn && isNumeric(column.type)) return column.as(type);
     const converted = convert(column, badCells);
     if (type !== 'binary') return converted;
@@ -121,7 +127,8 @@ function badCell(field: string, row: number, value: string, { problem, hint }: M
 
 /** Like `converterFor`, and also holds the values to the field's limits. `from` is the field that they come from. */
 export function fitterFor(field: Field, from?: Field): ColumnFitter {
-  const convert = converterFor(field);
+  // Nobody asked for this conversion: it is only what a store's column happens to be.
+  const convert = converterFor(field, from?.type === 'string' && field.nativeType !== undefined);
   const checkText = limitCheckFor(field, from);
   // Values may have been computed by a step, which need not keep to the digits that its field had in the source.
   const checkValues =
