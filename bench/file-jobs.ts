@@ -2,18 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ensureProgram } from '../scripts/programs.js';
 import { type Entrant, run } from './contest.ts';
-import { decant, holdsRows, holdsValues, type Job, printsRowCount, removing, type Setting, script } from './job.ts';
+import { copying, decant, type Job, printsRowCount, script, writing } from './job.ts';
 
 function duckdb(sql: string): Entrant['command'] {
   return [ensureProgram('duckdb', 'duckdb-cli'), '-csv', '-c', sql];
-}
-
-function copying(from: string, to: string, setting: Setting): Entrant {
-  return { name: 'Decant', command: decant('copy', from, to), reset: removing(to), check: holdsValues(to, setting) };
-}
-
-function writing(name: string, command: Entrant['command'], to: string, setting: Setting): Entrant {
-  return { name, command, reset: removing(to), check: holdsRows(to, setting) };
 }
 
 export const FILE_JOBS: Record<string, Job> = {

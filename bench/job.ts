@@ -40,3 +40,11 @@ export function holdsRows(location: string, { rowCount }: Setting) {
 export function printsRowCount({ rowCount }: Setting) {
   return (stdout: string) => assert.match(stdout.replaceAll(',', ' '), new RegExp(`\\b${rowCount}\\b`));
 }
+
+export function copying(from: string, to: string, setting: Setting): Entrant {
+  return { name: 'Decant', command: decant('copy', from, to), reset: removing(to), check: holdsValues(to, setting) };
+}
+
+export function writing(name: string, command: Entrant['command'], to: string, setting: Setting): Entrant {
+  return { name, command, reset: removing(to), check: holdsRows(to, setting) };
+}
