@@ -37,7 +37,8 @@ export function withEscapedPassword(url: string): string {
 
 /** It has no `cause`, because the libraries' errors can hold the URL. */
 export function cannotConnect(product: string, error: unknown): RunError {
-  const reason = NETWORK_REASONS[codeOf(error) ?? ''] ?? asSentence(messageOf(error));
+  const code = messageOf(error) === 'timeout expired' ? 'ETIMEDOUT' : codeOf(error);
+  const reason = NETWORK_REASONS[code ?? ''] ?? asSentence(messageOf(error));
   return new RunError('CONNECTION_FAILED', `Can't connect to ${product}: ${reason}`);
 }
 

@@ -6,10 +6,25 @@ import {
   readShortNumber,
   TextColumn,
   type Value,
+  ValueColumn,
 } from '@decant/core';
 
 const ZERO = 0x30;
 const NINE = 0x39;
+const ROWS_PER_SLICE = 500;
+
+/** A few rows at a time, so that the values made of them are gone before the garbage collector has to move them. */
+export function* slicesOf(columns: readonly Column[]): Generator<Column[]> {
+  const { length } = columns[0];
+  for (let first = 0; first < length; first += ROWS_PER_SLICE) {
+    const count = Math.min(ROWS_PER_SLICE, length - first);
+    yield columns.map((cells) =>
+      cells instanceof TextColumn
+        ? cells.every(1, first, count)
+        : new ValueColumn(cells.values().slice(first, first + count)),
+    );
+  }
+}
 
 /** Each cell's plain text. Numbers keep the trailing zeros that they came with. */
 export function plainTexts(cells: Column, field: Field): readonly (string | null)[] {

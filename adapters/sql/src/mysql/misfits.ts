@@ -1,6 +1,6 @@
 // What MySQL changes or refuses, even in strict mode.
 import { type Column, Decimal, isPlainObject, parseNumeral, textOf, type Value } from '@decant/core';
-import { rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
+import { isShortNumber, rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
 import { rangeOf } from '../columns/misfits.ts';
 import type { SqlColumn } from '../contracts.ts';
 import { byteLimitOf, nativeType, partsOf } from './types.ts';
@@ -60,5 +60,5 @@ function testFor({ type, field }: SqlColumn): ((value: NonNullable<Value>) => bo
 export function misfits(column: SqlColumn, cells: Column): number[] {
   if (column.field.type === 'timestamp' && nativeType(column.type).type !== 'string') return rowsBeyondCalendar(cells);
   const fails = testFor(column);
-  return fails ? rowsWhere(cells, fails) : [];
+  return fails ? rowsWhere(cells, fails, column.field.type === 'decimal' ? isShortNumber : undefined) : [];
 }

@@ -1,4 +1,5 @@
 import { type Column, counted, DataError } from '@decant/core';
+import { slicesOf } from '../columns/cells.ts';
 import { isHeldAsText } from '../columns/column.ts';
 import type { Blame, SqlColumn, Staging } from '../contracts.ts';
 import { asSentence, STAGING_NAME } from '../server.ts';
@@ -6,8 +7,8 @@ import { backQuoted, literalsOf } from './literals.ts';
 import type { MysqlSession } from './session.ts';
 import { nativeType } from './types.ts';
 
-/** In characters, of up to three bytes each. The least `max_allowed_packet` that servers come with is 4 MiB. */
-const STATEMENT_LENGTH = 1 << 19;
+/** In characters. A batch is usually one statement, so that the server has work until the next is ready. */
+const STATEMENT_LENGTH = 2 << 20;
 const INDEX_BYTES = 3072;
 const BYTES_PER_CHARACTER = 4;
 
@@ -53,8 +54,11 @@ export class MysqlStaging implements Staging {
   }
 
   async insert(cells: readonly Column[]): Promise<void> {
-    const literals = cells.map((column, index) => literalsOf(this.#columns[index], column));
-    const rows = literals[0].map((_, row) => `(${literals.map((column) => column[row]).join(',')})`);
+    const rows: string[] = [];
+    for (const slice of slicesOf(cells)) {
+      const literals = slice.map((column, index) => literalsOf(this.#columns[index], column));
+      for (let row = 0; row < slice[0].length; row++) rows.push(literals.map((column) => column[row]).join(','));
+    }
     const { client } = this.#session;
     await client.settle();
     // The server works on these while the next rows are made.
@@ -89,7 +93,7 @@ export class MysqlStaging implements Staging {
     for (let start = 0; start < rows.length; ) {
       let end = start + 1;
       for (let length = rows[start].length; end < rows.length && length + rows[end].length < mostLength; end++) {
-        length += rows[end].length + 1;
+        length += rows[end].length + '),('.length;
       }
       await this.#send(rows.slice(start, end), first + start);
       start = end;
@@ -98,7 +102,7 @@ export class MysqlStaging implements Staging {
 
   async #send(rows: readonly string[], first: number): Promise<void> {
     const { client } = this.#session;
-    const statement = `INSERT INTO ${this.sql} VALUES ${rows.join(',')}`;
+    const statement = `INSERT INTO ${this.sql} VALUES (${rows.join('),(')})`;
     if (rows.length === 1 && Buffer.byteLength(statement) >= this.#packetBytes - 1) {
       const reason = `It needs more than the ${counted(this.#packetBytes, 'byte')} of the server's max_allowed_packet.`;
       throw this.#blame(new DataError('LIMIT_EXCEEDED', reason), first);

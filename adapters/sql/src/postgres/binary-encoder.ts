@@ -1,6 +1,13 @@
 // COPY's binary format, which the server takes in about half the time of text. The layouts are those of the types'
 // receive functions in PostgreSQL's src/backend/utils/adt.
-import { type ByteWriter, NULL_BOUND, readShortNumber, type TextColumn, withoutExponent } from '@decant/core';
+import {
+  type ByteWriter,
+  DataError,
+  NULL_BOUND,
+  readShortNumber,
+  type TextColumn,
+  withoutExponent,
+} from '@decant/core';
 
 export const BINARY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 export const BINARY_TRAILER = Buffer.from([0xff, 0xff]);
@@ -13,6 +20,8 @@ const UPPER_Z = 0x5a;
 const TWO_TO_32 = 2 ** 32;
 const NUMERIC_SIGNS: Readonly<Record<string, number>> = { NaN: 0xc000, Infinity: 0xd000, '-Infinity': 0xf000 };
 const NUMERIC_NEGATIVE = 0x4000;
+const MOST_WHOLE_DIGITS = 131_072;
+const MOST_SCALE = 16_383;
 /** The most that a cell takes beyond the bytes of its text. */
 const OVERHEAD = 24;
 
@@ -65,6 +74,10 @@ const writeNumeric: CellWriter = (writer, bytes, start, end) => {
   for (let at = first; at < end; at++) {
     if (bytes[at] === POINT) point = at;
     else if ((bytes[at] - ZERO) >>> 0 > 9) return writeUnusualNumeric(writer, bytes.toString('latin1', start, end));
+  }
+  if (point - first > MOST_WHOLE_DIGITS || end - point - 1 > MOST_SCALE) {
+    // The counts below would wrap around.
+    throw new DataError('LIMIT_EXCEEDED', "A number has more digits than PostgreSQL's numeric holds.");
   }
   const { view, length: head } = writer;
   const wholeGroups = (point - first + 3) >> 2;

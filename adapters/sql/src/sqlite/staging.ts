@@ -1,5 +1,6 @@
-import { type Column, DataError, TextColumn, textOf, ValueColumn } from '@decant/core';
+import { type Column, DataError, textOf, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
+import { slicesOf } from '../columns/cells.ts';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
 import { keyText } from '../load/faults.ts';
 import { doubleQuoted } from '../standard-sql.ts';
@@ -8,14 +9,6 @@ import { type Bound, converterTo, readerFor } from './values.ts';
 
 const ROWS_PER_STATEMENT = 50;
 const MOST_VARIABLES = 32_766;
-/** Values are made for few rows at a time, so that the garbage collector never has to move them. */
-const ROWS_PER_SLICE = 500;
-
-function sliceOf(cells: Column, first: number, count: number): Column {
-  return cells instanceof TextColumn
-    ? cells.every(1, first, count)
-    : new ValueColumn(cells.values().slice(first, first + count));
-}
 
 /** The expressions that give a table's values in other types. SQLite's own casts would round them. */
 export function conversions(handle: Handle, from: readonly SqlColumn[], to: readonly SqlColumn[]): string {
@@ -66,10 +59,7 @@ export class SqliteStaging implements Staging {
 
   async insert(cells: readonly Column[]): Promise<void> {
     const converters = this.#columns.map(converterTo);
-    for (let first = 0; first < cells[0].length; first += ROWS_PER_SLICE) {
-      const count = Math.min(ROWS_PER_SLICE, cells[0].length - first);
-      this.#insertSlice(cells.map((column, index) => converters[index](sliceOf(column, first, count))));
-    }
+    for (const slice of slicesOf(cells)) this.#insertSlice(slice.map((column, index) => converters[index](column)));
   }
 
   #insertSlice(values: readonly (readonly Bound[])[]): void {
