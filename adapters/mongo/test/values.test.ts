@@ -126,12 +126,19 @@ describe.skipIf(lacks('mongod'))('MongoDB', () => {
     });
 
     test('copies a loaded table with its ids, types and key', async () => {
-      const { url, bytes } = await newDatabase();
+      const { url, bytes, documents } = await newDatabase();
       const records = [{ id: 1, day: '2024-01-31', at: '2024-01-31T10:00:00.123456' }];
       await copy(fromRecords(records), `${url}#a`, { key: ['id'] });
       await copy(`${url}#a`, `${url}#b`);
       expect(await bytes('b')).toEqual(await bytes('a'));
       expect((await readAll(`${url}#b`)).fields).toEqual((await readAll(`${url}#a`)).fields);
+      await copy(fromRecords([{ id: 2 }]), `${url}#a`, { mode: 'append' });
+      await copy(`${url}#a`, `${url}#b`, { mode: 'upsert' });
+      expect(await documents('b', { _id: 1 })).toEqual(await documents('a', { _id: 1 }));
+      await expect(copy(`${url}#a`, `${url}#b`, { mode: 'append' })).rejects.toMatchObject({
+        code: 'CONSTRAINT_VIOLATED',
+      });
+      expect(await bytes('b')).toEqual(await bytes('a'));
     });
 
     test('copies a whole database, views included', async () => {

@@ -4,7 +4,7 @@ import { BSON, int64At } from '../bson/elements.ts';
 import type { Server } from '../server/server.ts';
 import { Encoder } from './encoder.ts';
 import { type Parcel, Parcels } from './parcels.ts';
-import { isMerge, type Target } from './target.ts';
+import type { Target } from './target.ts';
 
 /** Takes the documents of a load as they come. */
 export interface Receiver {
@@ -36,7 +36,7 @@ export class CollectionStage implements Stage {
     this.#server = server;
     this.#target = target;
     this.fields = target.layout.stored.map(({ field }) => field);
-    this.#encoder = new Encoder(target.layout.stored, !isMerge(target));
+    this.#encoder = new Encoder(target.layout.stored);
   }
 
   check(batch: Batch): BadCell[] {

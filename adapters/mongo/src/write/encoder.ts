@@ -31,16 +31,14 @@ const ID_HEADER = Buffer.from(`${String.fromCharCode(BSON.objectId)}_id\0`);
 export class Encoder {
   readonly #fields: readonly StoredField[];
   readonly #shape: Shape;
-  readonly #carriesIds: boolean;
+
   readonly #ids = new ObjectIds();
   #misfit: Misfit | undefined;
   #expectedBytes = 1024;
 
-  /** With `carriesIds`, documents that come from MongoDB keep an `_id` that is not among their fields. */
-  constructor(fields: readonly StoredField[], carriesIds = false) {
+  constructor(fields: readonly StoredField[]) {
     this.#fields = fields;
     this.#shape = shapeOf(fields);
-    this.#carriesIds = carriesIds;
   }
 
   /** The batch has a column for each of the fields, in their order. */
@@ -51,7 +49,9 @@ export class Encoder {
     const sources = batch.columns.flatMap(({ original }) =>
       original instanceof BsonColumn ? original.provenance : [],
     );
-    const hiddenIds = this.#carriesIds ? sources[0]?.hiddenIds : undefined;
+    // Documents from MongoDB keep their ids, even where those are not a field.
+    const hiddenIds = sources[0]?.hiddenIds;
+    const hasNewIds = !id && !hiddenIds;
     const isWhole = sources[0]?.wholeWidth === sources.length;
     const parcels: Parcel[] = [];
     this.#ids.tick();
@@ -71,7 +71,7 @@ export class Encoder {
         positions.push(batch.positions[row]);
       }
       this.#expectedBytes = Math.min(Math.max(this.#expectedBytes, writer.length), 2 * PARCEL_BYTES);
-      parcels.push({ bytes: writer.written(), positions, origin: batch.origin, isWhole });
+      parcels.push({ bytes: writer.written(), positions, origin: batch.origin, isWhole, hasNewIds });
     }
     return parcels;
   }

@@ -146,7 +146,7 @@ export class Merge {
     if (this.target.request.mode === 'upsert') rows = await this.#update(rows, parcel, protection);
     else if (this.#paths.length > 0) await this.#refuseTaken(rows, this.#paths, protection);
     // The server would refuse these too, but an undo would then delete the document that was there first.
-    if (hasOwnIds(this.target.layout) && this.#paths !== ID_PATHS) await this.#refuseTaken(rows, ID_PATHS, protection);
+    if (!parcel.hasNewIds && this.#paths !== ID_PATHS) await this.#refuseTaken(rows, ID_PATHS, protection);
     await this.#make(rows, protection);
   }
 

@@ -11,6 +11,8 @@ export interface Parcel {
   readonly origin: Origin;
   /** They are another collection's documents, with no field left out. */
   readonly isWhole: boolean;
+  /** Their ids were made for them, so no stored document has one. */
+  readonly hasNewIds: boolean;
 }
 
 /** Keeps a load's documents on disk, to be written later or again, and to find the rows that an error is about. */
