@@ -18,6 +18,12 @@ export interface NativeType extends Pick<Field, 'precision' | 'scale' | 'maxLeng
   readonly alsoHolds?: readonly FieldType[];
 }
 
+/** How a column of text spells its times, where that isn't the shortest ISO form. */
+export interface TimeStyle {
+  readonly isSpaced: boolean;
+  readonly fractionDigits: number;
+}
+
 export interface SqlColumn {
   /** As the database has it, which differs from the field's name only where that isn't allowed. */
   readonly name: string;
@@ -29,6 +35,7 @@ export interface SqlColumn {
   readonly field: Field;
   /** Decant chose the limits, to leave room. They say nothing about the values. */
   readonly isRoomy?: boolean;
+  readonly timeStyle?: TimeStyle;
   /** It is read as whatever it holds, and the core finds the type. */
   readonly isInferred?: boolean;
 }
@@ -36,6 +43,8 @@ export interface SqlColumn {
 export interface TableColumn extends SqlColumn {
   /** The expression for the value that it gets when a row gives none; left out if that is null. */
   readonly fallback?: string;
+  /** What follows the type in its definition, where a change of type has to repeat that. */
+  readonly attributes?: string;
   readonly isGenerated?: boolean;
   /** A sequence numbers it. */
   readonly isSerial?: boolean;
@@ -80,6 +89,8 @@ export interface Dialect {
   nativeType(type: string): NativeType;
   /** The types that could hold a field, the most natural first. The last holds whatever the database can. */
   typesFor(field: Field, size: TableSize): string[];
+  /** Types to try before those when a column is widened. */
+  stepsFor?(field: Field): string[];
   /** The rows that a column can't hold, for reasons beyond its `NativeType`. */
   misfits(column: SqlColumn, cells: Column): number[];
   /** The rows that no column could hold. */
