@@ -86,6 +86,7 @@ export {
   scanNumber,
   scanTime,
   scanTimeText,
+  shortNumber,
   TIME,
   TIME_TYPES,
 } from './spelling/plain.ts';

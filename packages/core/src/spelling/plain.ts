@@ -50,6 +50,9 @@ export function scanNumber(bytes: Uint8Array, start: number, end: number): numbe
   return at < end && end - at <= 3 && skipDigits(bytes, at, end) === end ? shape | SHAPE.exponent : -1;
 }
 
+/** The short number that was last read: its signed digits without the point, and how many came after the point. */
+export const shortNumber = new Float64Array(2);
+
 /** The value of a plain number that has few digits and no exponent; NaN for any other. */
 export function readShortNumber(bytes: Uint8Array, start: number, end: number): number {
   const negative = bytes[start] === MINUS;
@@ -63,6 +66,8 @@ export function readShortNumber(bytes: Uint8Array, start: number, end: number): 
     else if (digit === POINT - ZERO) point = at;
     else return Number.NaN;
   }
+  shortNumber[0] = negative ? -digits : digits;
+  shortNumber[1] = end - 1 - point;
   // Both operands are exact, so the quotient is the correctly rounded double.
   const magnitude = point === end - 1 ? digits : digits / POWERS_OF_TEN[end - 1 - point];
   return negative ? -magnitude : magnitude;

@@ -12,8 +12,8 @@ export class ExactSum {
 
   /** Adds `digits` / 10^`scale`, where there are at most 15 digits. */
   addShort(digits: number, scale: number): void {
-    const partial = this.#partials[scale] + digits;
-    if (Math.abs(partial) < CARRY_AT) this.#partials[scale] = partial;
+    const partial = this.#partials[scale | 0] + digits;
+    if (Math.abs(partial) < CARRY_AT) this.#partials[scale | 0] = partial;
     else {
       this.#partials[scale] = 0;
       this.#addUnits(BigInt(partial), scale);

@@ -4,7 +4,7 @@ import { type CountedValue, ValueTable } from './value-table.ts';
 
 /** Past the limit, this many of the commonest values go on being counted. */
 const FOLLOWED = 1000;
-const FOLLOWING_SLOTS = 4096;
+const FOLLOWING_SLOTS = 8192;
 
 /**
  * How often each value occurs: exactly, up to a number of different values. Past it, their number is estimated, and
@@ -17,6 +17,8 @@ export class Frequencies {
   readonly #exactLimit: number;
   readonly #precision: number;
   #table = new ValueTable();
+  /** The table that was last pruned, kept for the next pruning to fill. */
+  #spare: ValueTable | undefined;
   #sketch: HyperLogLog | undefined;
 
   constructor(exactLimit: number, precision: number) {
@@ -49,14 +51,14 @@ export class Frequencies {
     this.#keepWithinLimit();
   }
 
-  values(): CountedValue[] {
+  values(): Iterable<CountedValue> {
     return this.#table.values();
   }
 
   /** The commonest values. Where there are more than `most`, those that occur only once are not among them. */
   commonest(most: number): CountedValue[] {
     const least = this.isExact && this.#table.size <= most ? 1 : Math.max(2, this.undercount + 1);
-    const values = this.#table.values(Math.max(least, this.#table.countAtPlace(most)));
+    const values = [...this.#table.values(Math.max(least, this.#table.countAtPlace(most)))];
     return values.sort((a, b) => b.count - a.count || (a.text < b.text ? -1 : 1)).slice(0, most);
   }
 
@@ -69,10 +71,13 @@ export class Frequencies {
 
   #keepWithinLimit(): void {
     if (this.#table.size <= (this.#sketch ? FOLLOWED * 2 : this.#exactLimit)) return;
-    if (!this.#sketch) this.#sketched();
+    const wasExact = this.isExact;
+    if (wasExact) this.#sketched();
     const deduction = this.#table.countAtPlace(FOLLOWED + 1);
-    const smaller = new ValueTable(FOLLOWING_SLOTS);
+    const smaller = this.#spare ?? new ValueTable(FOLLOWING_SLOTS);
+    smaller.clear();
     this.#table.pourInto(smaller, deduction);
+    this.#spare = wasExact ? undefined : this.#table;
     this.#table = smaller;
     this.undercount += deduction;
   }

@@ -16,13 +16,19 @@ export class Moments {
     return this.count > 1 ? Math.sqrt(this.#squares / (this.count - 1)) : null;
   }
 
-  addRun(values: Float64Array, count: number): void {
+  /** Leaves out NaN. */
+  addRun(values: Float64Array, length: number): void {
     const run = new Moments();
-    run.count = count;
-    for (let index = 0; index < count; index++) run.#addToSum(values[index]);
-    const mean = run.sum / count;
+    for (let index = 0; index < length; index++) {
+      if (Number.isNaN(values[index])) continue;
+      run.count++;
+      run.#addToSum(values[index]);
+    }
+    const mean = run.sum / run.count;
     let squares = 0;
-    for (let index = 0; index < count; index++) squares += (values[index] - mean) * (values[index] - mean);
+    for (let index = 0; index < length; index++) {
+      if (!Number.isNaN(values[index])) squares += (values[index] - mean) * (values[index] - mean);
+    }
     run.#squares = squares;
     this.merge(run);
   }

@@ -1,4 +1,4 @@
-import { Sightings } from '@decant/core';
+import { Sightings, type TextColumn } from '@decant/core';
 
 /** The least or the greatest value so far, and where it occurs. */
 export class Extreme {
@@ -15,8 +15,22 @@ export class Extreme {
     this.approximate = -this.#sign * Number.POSITIVE_INFINITY;
   }
 
+  /** Takes the cells that lie at `point`. Values that differ in their last digits may share one. */
+  offerCells(
+    point: number,
+    points: Float64Array,
+    { text, bounds, first, step, length }: TextColumn,
+    positions: ArrayLike<number>,
+  ): void {
+    for (let row = 0; row < length; row++) {
+      if (points[row] !== point) continue;
+      const cell = text.decode(bounds[first + row * step], bounds[first + row * step + 1]);
+      if (cell === this.text || this.#offer(point, cell)) this.seen.add(positions[row]);
+    }
+  }
+
   /** Takes a value, and says whether it is now the extreme. The caller then adds to `seen`. */
-  offer(approximate: number, text: string): boolean {
+  #offer(approximate: number, text: string): boolean {
     const isNear = approximate === this.approximate && this.text !== undefined;
     const order = this.#sign * (isNear ? this.#compare(text, this.text ?? '') : approximate - this.approximate);
     if (order > 0) {
@@ -28,6 +42,6 @@ export class Extreme {
   }
 
   merge(other: Extreme): void {
-    if (other.text !== undefined && this.offer(other.approximate, other.text)) this.seen.merge(other.seen);
+    if (other.text !== undefined && this.#offer(other.approximate, other.text)) this.seen.merge(other.seen);
   }
 }

@@ -41,7 +41,7 @@ export class Others implements Accumulator {
 
   summary(frequencies: Frequencies, tag: number): Partial<FieldSummary> {
     if (this.#type !== 'boolean') return {};
-    const seen = frequencies.values().flatMap((value) => (value.tag === tag ? [this.valueOf(value.text)] : []));
+    const seen = [...frequencies.values()].flatMap((value) => (value.tag === tag ? [this.valueOf(value.text)] : []));
     return { min: !seen.includes(false), max: seen.includes(true) };
   }
 }

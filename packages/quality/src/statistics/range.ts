@@ -1,5 +1,6 @@
 import type { TextColumn, Value } from '@decant/core';
 import { Distribution } from '../sketches/distribution.ts';
+import type { Frequencies } from '../sketches/frequencies.ts';
 import { Sample } from '../sketches/sample.ts';
 import { Extreme } from './extreme.ts';
 import type { Bin, Outliers, Quantiles, RangeSummary } from './summary.ts';
@@ -8,6 +9,8 @@ import type { Bin, Outliers, Quantiles, RangeSummary } from './summary.ts';
 export interface Axis {
   /** Orders plain texts exactly. */
   compare(a: string, b: string): number;
+  /** NaN for a value that has no place on the line. */
+  pointOf(text: string): number;
   valueOfText(text: string): Value;
   valueAt(point: number): Value;
   /** The edges of about twenty bins that cover a range. */
@@ -32,12 +35,19 @@ export class Range {
     this.#sample = new Sample(sampleSize);
   }
 
-  /** Takes a cell that lies at `point`. `isExact` says that no other value of its length lies there. */
-  add(point: number, isExact: boolean, column: TextColumn, row: number, position: number): void {
-    this.count++;
-    this.#sample.add(point);
-    if (point <= this.#least.approximate) offer(this.#least, point, isExact, column, row, position);
-    if (point >= this.#greatest.approximate) offer(this.#greatest, point, isExact, column, row, position);
+  /** Takes a column's cells as points, with NaN for those that have none. */
+  add(points: Float64Array, column: TextColumn, positions: ArrayLike<number>): void {
+    let [least, greatest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+    for (let row = 0; row < column.length; row++) {
+      const point = points[row];
+      if (Number.isNaN(point)) continue;
+      this.count++;
+      this.#sample.add(point);
+      if (point < least) least = point;
+      if (point > greatest) greatest = point;
+    }
+    if (least <= this.#least.approximate) this.#least.offerCells(least, points, column, positions);
+    if (greatest >= this.#greatest.approximate) this.#greatest.offerCells(greatest, points, column, positions);
   }
 
   merge(other: Range): void {
@@ -47,12 +57,12 @@ export class Range {
     this.#sample.merge(other.#sample);
   }
 
-  /** `exactCounts` gives every point with its count, if those are known. */
-  summary(exactCounts: () => [number, number][] | undefined): RangeSummary {
+  /** `tag` marks its values among the field's frequencies. */
+  summary(frequencies: Frequencies, tag: number): RangeSummary {
     const [least, greatest] = [this.#least, this.#greatest];
     if (least.text === undefined || greatest.text === undefined) return { min: null, max: null };
     const isSampled = this.#sample.stride > 1;
-    const counts = isSampled ? exactCounts() : undefined;
+    const counts = isSampled && frequencies.isExact ? this.#exactCounts(frequencies, tag) : undefined;
     const distribution = counts
       ? Distribution.ofCounts(counts)
       : Distribution.ofSample(this.#sample.sorted(), this.count);
@@ -70,6 +80,17 @@ export class Range {
       outliers: this.#outliers(distribution),
       quantilesExact: !isSampled || counts !== undefined,
     };
+  }
+
+  #exactCounts(frequencies: Frequencies, tag: number): [point: number, count: number][] | undefined {
+    const counts: [number, number][] = [];
+    for (const value of frequencies.values()) {
+      if (value.tag !== tag) continue;
+      if (value.isCut) return undefined;
+      const point = this.#axis.pointOf(value.text);
+      if (!Number.isNaN(point)) counts.push([point, value.count]);
+    }
+    return counts;
   }
 
   #fences(distribution: Distribution): [number, number] {
@@ -111,18 +132,12 @@ export class Range {
   }
 }
 
-function offer(
-  extreme: Extreme,
-  point: number,
-  isExact: boolean,
-  column: TextColumn,
-  row: number,
-  position: number,
-): void {
-  const { bounds, first, step, text } = column;
-  const [start, end] = [bounds[first + row * step], bounds[first + row * step + 1]];
-  const isRepeat = isExact && point === extreme.approximate && extreme.text?.length === end - start;
-  if (isRepeat || extreme.offer(point, text.sliceAscii(start, end))) extreme.seen.add(position);
+let scratch = new Float64Array(4096);
+
+/** Room for the points of one column, which the next call takes back. */
+export function pointsFor({ length }: TextColumn): Float64Array {
+  if (scratch.length < length) scratch = new Float64Array(length);
+  return scratch.fill(Number.NaN, 0, length);
 }
 
 /** Edges a whole number of `step`s from zero, the last above `greatest`. */

@@ -104,7 +104,7 @@ export class Texts implements Accumulator {
   }
 
   summary(frequencies: Frequencies, tag: number): Partial<FieldSummary> {
-    const values = frequencies.values().filter((value) => value.tag === tag && !value.isCut);
+    const values = [...frequencies.values()].filter((value) => value.tag === tag && !value.isCut);
     const markers = values.filter(({ text }) => text.length < 12 && MARKERS.has(text.trim().toLowerCase()));
     return {
       emptyCount: this.#emptyCount,

@@ -3,7 +3,7 @@ import { canonicalTime } from '../canonical.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
 import { hashNumber } from '../sketches/hash.ts';
 import type { Accumulator } from './accumulator.ts';
-import { evenEdges, Range } from './range.ts';
+import { evenEdges, pointsFor, Range } from './range.ts';
 import { fraction, readSeconds, SECONDS_IN_DAY } from './seconds.ts';
 import type { FieldSummary } from './summary.ts';
 
@@ -38,6 +38,7 @@ export class Times implements Accumulator {
     this.#range = new Range(
       {
         compare: (a, b) => compareValues(this.valueOf(a), this.valueOf(b), type),
+        pointOf: (text) => readSeconds(Buffer.from(text), 0, text.length) + fraction[0],
         valueOfText: (text) => this.valueOf(text),
         valueAt: (seconds) => this.#valueAt(seconds),
         binEdges: (least, greatest) => binEdges(least, greatest, type),
@@ -49,6 +50,7 @@ export class Times implements Accumulator {
   add(column: TextColumn, positions: ArrayLike<number>, frequencies: Frequencies, tag: number): number {
     const { bounds, step, length } = column;
     const { bytes, view } = column.text;
+    const points = pointsFor(column);
     const before = this.#range.count;
     for (let row = 0, at = column.first; row < length; row++, at += step) {
       const start = bounds[at];
@@ -58,8 +60,9 @@ export class Times implements Accumulator {
       // The seed takes the nanoseconds, which a double of seconds has no room for.
       hashNumber(seconds, (tag << 28) ^ (fraction[0] * 2 ** 32));
       frequencies.add(view, start, end, tag);
-      this.#range.add(seconds + fraction[0], fraction[0] === 0, column, row, positions[row]);
+      points[row] = seconds + fraction[0];
     }
+    this.#range.add(points, column, positions);
     return this.#range.count - before;
   }
 
@@ -73,11 +76,7 @@ export class Times implements Accumulator {
   }
 
   summary(frequencies: Frequencies, tag: number): Partial<FieldSummary> {
-    const pointOf = (text: string): number => readSeconds(Buffer.from(text), 0, text.length) + fraction[0];
-    return this.#range.summary(() => {
-      const values = frequencies.isExact ? frequencies.values().filter((value) => value.tag === tag) : undefined;
-      return values?.map(({ text, count }) => [pointOf(text), count]);
-    });
+    return this.#range.summary(frequencies, tag);
   }
 
   #valueAt(seconds: number): Value {
