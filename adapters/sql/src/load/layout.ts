@@ -16,6 +16,7 @@ import {
 import { columnFor, columnNames, isHeldAsText, isUntyped } from '../columns/column.ts';
 import { widerColumns } from '../columns/widen.ts';
 import type { Dialect, Session, SqlColumn, TableColumn, TableShape, TableSize } from '../contracts.ts';
+import { fieldsLacking } from './faults.ts';
 
 export interface LoadColumn extends SqlColumn {
   /** The column as the table has it now. Left out for one that the load adds. */
@@ -96,6 +97,12 @@ export class Layout {
     return this.table?.columns.filter((column) => !filled.has(column) && !column.isGenerated) ?? [];
   }
 
+  /** The unfilled columns that a new row can't do without. */
+  get lacking(): string[] {
+    const required = this.unfilled.filter(({ field, fallback }) => field.nullable === false && fallback === undefined);
+    return required.map(({ field }) => field.name);
+  }
+
   /** Moves the cell's column to its next wider type, if it has one and may change. */
   widen({ field: name, value }: BadCell): boolean {
     const index = this.columns.findIndex(({ field }) => field.name === name);
@@ -153,6 +160,11 @@ export class Layout {
       this.notify('COLUMN_COMPUTED', field.name, "is computed by the database, so the source's values are not used.");
       return { ...field, nullable: undefined };
     }
+    if (field.unit && incoming.unit && field.unit !== incoming.unit) {
+      throw new DataError('FIELD_MISMATCH', `The column is in ${field.unit}, but the source is in ${incoming.unit}.`, {
+        field: field.name,
+      });
+    }
     const { alsoHolds } = this.dialect.nativeType(column.type);
     const takesIncoming = isUntyped(this.dialect, column) || alsoHolds?.includes(incoming.type);
     return takesIncoming ? { ...field, type: incoming.type, scalars: incoming.scalars } : field;
@@ -189,12 +201,6 @@ export class Layout {
         },
       );
     }
-    const required = this.unfilled.filter(({ field, fallback }) => field.nullable === false && fallback === undefined);
-    if (required.length > 0 && mode !== 'upsert' && this.columns.length > 0) {
-      const names = listNames(required.map(({ field }) => field.name));
-      throw new DataError('FIELD_MISMATCH', `The source has no field for ${names}, which every row must have.`, {
-        hint: 'If it has another name there, use --rename.',
-      });
-    }
+    if (this.lacking.length > 0 && mode !== 'upsert' && this.columns.length > 0) throw fieldsLacking(this.lacking);
   }
 }

@@ -1,6 +1,6 @@
 import { DataError, listNames, quote } from '@decant/core';
 import type { Reference, SqlValue, Writer } from '../contracts.ts';
-import { blameFor, keyNames, keyText } from './faults.ts';
+import { blameFor, fieldsLacking, keyNames, keyText } from './faults.ts';
 import type { Layout } from './layout.ts';
 import type { MergeSql, RowStatement } from './merge-sql.ts';
 
@@ -8,6 +8,8 @@ import type { MergeSql, RowStatement } from './merge-sql.ts';
 export interface Merge {
   readonly layout: Layout;
   readonly sql: MergeSql;
+  /** The staging tables: of the rows, and of any keys that are retained. */
+  readonly stagings: readonly string[];
   readonly rowCount: number;
 }
 
@@ -28,6 +30,9 @@ export class Merger {
 
   /** `merges` has parents before their children. */
   async run(merges: readonly Merge[]): Promise<void> {
+    for (const { layout, stagings } of merges) {
+      for (const staged of stagings) await this.#writer.alignKeys?.(layout, staged);
+    }
     const childrenFirst = merges.toReversed();
     for (const merge of childrenFirst) await this.#delete(merge);
     await this.#writer.session.run('SAVEPOINT decant_merge');
@@ -85,6 +90,10 @@ export class Merger {
         const error = new DataError('CONSTRAINT_VIOLATED', reason, { hint: 'To update such rows, use --mode upsert.' });
         throw blameFor(layout)(error, Number(row));
       }
+    }
+    if (layout.lacking.length > 0) {
+      const [newcomer] = await session.rows(sql.newcomer);
+      if (newcomer) throw blameFor(layout)(fieldsLacking(layout.lacking), Number(newcomer[0]));
     }
     for (const statement of sql.writes) {
       const error = await this.#attempt(statement(), checksDeferred);

@@ -6,6 +6,7 @@ import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
 import { singleQuoted } from '../standard-sql.ts';
+import { alignTimeKeys } from './align-keys.ts';
 import { schemaEntry } from './catalog.ts';
 import { hasKeywords } from './definition.ts';
 import { sqliteDialect, tableDefinition } from './dialect.ts';
@@ -60,6 +61,8 @@ export class SqliteWriter implements Writer {
     await writeFile(temporary, '', { flag: 'wx', mode: existsSync(path) ? 0o600 : 0o644 }).catch(rethrowPlainly);
     try {
       const handle = await openFile(temporary);
+      // Large pages are a tenth faster to fill.
+      handle.pragma('page_size = 16384');
       // The file is thrown away after a crash. Its journal only has to undo a failed statement.
       handle.exec(
         `PRAGMA encoding = ${singleQuoted(encoding)}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN`,
@@ -93,6 +96,10 @@ export class SqliteWriter implements Writer {
     this.#becomesTarget = isVacant && this.#stagingCount === 0;
     if (this.#becomesTarget) await syncToDisk(this.#temporary).catch(rethrowPlainly);
     else await this.#beginInTarget();
+  }
+
+  alignKeys(layout: Layout, staged: string): Promise<void> {
+    return patiently(() => alignTimeKeys(this.#current.handle, layout, staged));
   }
 
   async checkDeferred(): Promise<void> {
