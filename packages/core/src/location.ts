@@ -15,6 +15,7 @@ export interface Location {
 }
 
 const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
+const HOSTS = /^(?:(?:\[[^\]]*\]|[^:,[\]]*)(?::\d*)?(?:,|$))+$/;
 const SECRET_PARAMETER = /([?&;][^=&;#]*(?:pass|pwd|secret|token|key|sig|credential|auth)[^=&;#]*=)[^&#]*/gi;
 
 /** Hides the password and any tokens in a URL. */
@@ -36,6 +37,29 @@ function datasetMarkIn(path: string): number {
   return hashes.findLast((hash) => existsSync(path.slice(0, hash))) ?? hashes.find(endsStore) ?? -1;
 }
 
+/**
+ * Where to look for the `#` from. People leave signs in passwords unescaped, which is fine while there is one reading.
+ * With two, a guess could show part of the password, or send the rest to the wrong host.
+ */
+function endOfCredentials(url: string, scheme: string): number {
+  const [, authority = '', rest = ''] = /^[^/]*\/\/([^/?#]*)(.*)$/s.exec(url) ?? [];
+  if (!authority.includes(':') || !rest.includes('@')) return 0;
+  const endsInHosts = HOSTS.test(authority.slice(authority.lastIndexOf('@') + 1));
+  if (endsInHosts) {
+    const isWebPath = scheme.startsWith('http') && !authority.includes('@');
+    // In an option or a dataset's name, an @ is not followed by a port or a path.
+    const mayEndPassword = /^(?!\/)|^[^?#]*@|@[^@/?#]*[/:]/.test(rest);
+    if (isWebPath || !mayEndPassword) return 0;
+  } else if (/^[^@]*@[^@]*$|@[^@/?#]*\/[^@]*$/.test(rest)) return url.lastIndexOf('@');
+  throw new RunError(
+    'INVALID_OPTION',
+    `A ${scheme}:// location is ambiguous: it isn't clear where its password ends.`,
+    {
+      hint: 'In the password, write @ as %40, / as %2F, ? as %3F and # as %23.',
+    },
+  );
+}
+
 function fromEnvironment(text: string): Location {
   const { address: label, dataset } = splitAt(text, text.indexOf('#'));
   const value = process.env[label.slice('env:'.length)];
@@ -54,9 +78,7 @@ export function parseLocation(text: string): Location {
     const parts = splitAt(text, datasetMarkIn(text));
     return { ...parts, label: parts.address };
   }
-  // A # before the last @ is part of a password, unless a database has been named by then and no host follows.
-  const afterHost = /^[^#]*\/\/(?:[^#/]*@)?[^#/@:]*(?::\d+)?(?:[/?][^#]*)#(?!.*@[\w.:[\]-]+\/)/.exec(text)?.[0].length;
-  const parts = splitAt(text, afterHost ? afterHost - 1 : text.indexOf('#', text.lastIndexOf('@') + 1));
+  const parts = splitAt(text, text.indexOf('#', endOfCredentials(text, scheme)));
   if (scheme !== 'file') return { ...parts, scheme, label: redact(parts.address) };
   const address = fileURLToPath(parts.address);
   return { ...parts, address, label: address };
