@@ -13,14 +13,30 @@ import type { Database, Session, TableShape } from './contracts.ts';
 import { Layout } from './load/layout.ts';
 import { planOf } from './load/plan.ts';
 import { SqlTransaction } from './load/transaction.ts';
+import { maximumOf } from './maximum.ts';
 import { parentsFirst } from './parents-first.ts';
-import { maximumOf, readTable } from './read-table.ts';
+import { readTable } from './read-table.ts';
 import { Turns } from './turns.ts';
 
 async function shapeOf(session: Session, dataset = ''): Promise<TableShape> {
   const shape = await session.describe(dataset);
   if (shape) return shape;
   throw new RunError('NOT_FOUND', `There is no table ${quote(dataset)}.`);
+}
+
+/** A session streams one result at a time, so a reading that overlaps another opens the table again. */
+function oneAtATime(table: Table, reopen: () => Promise<Table>): Table['batches'] {
+  let isReading = false;
+  return async function* batches(): AsyncGenerator<RawBatch> {
+    const other = isReading ? await reopen() : undefined;
+    isReading = true;
+    try {
+      yield* (other ?? table).batches();
+    } finally {
+      if (other) await other.close?.();
+      else isReading = false;
+    }
+  };
 }
 
 /** A SQL database as a store. Every reading and every transaction has a session to itself. */
@@ -57,16 +73,7 @@ export class SqlConnection implements Connection {
         request.query === undefined
           ? await readTable(this.#database.dialect, session, await shapeOf(session, request.dataset), request)
           : await session.query(request.query, request);
-      let isReading = false;
-      const batches = async function* (this: SqlConnection): AsyncGenerator<RawBatch> {
-        if (isReading) return yield* this.#readApart(request);
-        isReading = true;
-        try {
-          yield* table.batches();
-        } finally {
-          isReading = false;
-        }
-      }.bind(this);
+      const batches = oneAtATime(table, () => this.read(request));
       return { ...table, batches, facts: { format: this.#database.dialect.name.toLowerCase() }, close: release };
     } catch (error) {
       await release();
@@ -117,16 +124,6 @@ export class SqlConnection implements Connection {
       await this.#idle?.close();
       this.#idle = undefined;
     });
-  }
-
-  /** A session streams one result at a time, so a reading that overlaps another needs its own. */
-  async *#readApart(request: ReadRequest): AsyncGenerator<RawBatch> {
-    const table = await this.read(request);
-    try {
-      yield* table.batches();
-    } finally {
-      await table.close?.();
-    }
   }
 
   #layoutOf(request: WriteRequest): Promise<Layout> {

@@ -1,16 +1,12 @@
 import {
   type Column,
-  compareValues,
   type Field,
   given,
   isNumeric,
-  pairFields,
-  parsePlain,
   quote,
   type RawBatch,
   type ReadRequest,
   range,
-  type Since,
   type Table,
   type UntypedField,
 } from '@decant/core';
@@ -121,32 +117,4 @@ export async function readTable(
       );
     },
   };
-}
-
-/** The greatest value of a field. The database narrows the rows down, and the exact comparison is made here. */
-export async function maximumOf(
-  dialect: Dialect,
-  session: Session,
-  shape: TableShape,
-  name: string,
-): Promise<Since | undefined> {
-  const fields = shape.columns.map(({ field }) => field);
-  const matched = pairFields([{ name, type: 'string' }], fields).indexOf(0);
-  // A field that --evolve is about to add has no values yet.
-  if (matched < 0) return undefined;
-  const column = shape.columns[matched];
-  const { type } = column.field;
-  const quoted = dialect.quote(column.name);
-  const near =
-    dialect.nearMaximum?.(column, shape.sql) ?? `${quoted} = (SELECT MAX(${quoted}) FROM ${shape.sql}) LIMIT 1`;
-  const isText = isHeldAsText(dialect, column);
-  const sql = `SELECT ${selectionOf(dialect, [column])} FROM ${shape.sql} WHERE ${isText ? `${quoted} IS NOT NULL` : near}`;
-  let greatest: Since['value'] | undefined;
-  for await (const [cells] of session.select(sql, [column])) {
-    for (const cell of cells.values()) {
-      const value = isText && typeof cell === 'string' ? parsePlain(cell, type) : cell;
-      if (value !== null && (greatest === undefined || compareValues(value, greatest, type) > 0)) greatest = value;
-    }
-  }
-  return greatest === undefined ? undefined : { field: name, type, value: greatest };
 }

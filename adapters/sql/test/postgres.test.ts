@@ -144,6 +144,21 @@ describe.skipIf(lacks('postgres'))('PostgreSQL', () => {
     await expect(db.load('t', [{ x: 0.123456789 }], { mode: 'append' })).rejects.toThrow(/real/);
   });
 
+  test.each([
+    ['numeric(5,2)[]', [1.25], [1.255]],
+    ['real[]', [0.1], [0.123456789]],
+    ['timestamp(0)[]', ['2024-01-01T10:00:00'], ['2024-01-01T10:00:00.5']],
+    ['interval(1)', '00:00:01.5', '00:00:01.55'],
+  ])('refuses what a %s would round', async (type, held, rounded) => {
+    const db = await fresh(`CREATE TABLE t (v ${type})`);
+    await expect(db.load('t', [{ v: held }, { v: rounded }], { mode: 'append' })).rejects.toMatchObject({
+      code: 'BAD_VALUE',
+      where: { row: 2 },
+    });
+    await db.load('t', [{ v: held }], { mode: 'append' });
+    expect(await db.rows('t')).toEqual([[held]]);
+  });
+
   test('moves sequences past the loaded ids, and never back', async () => {
     const db = await fresh('CREATE TABLE t (a serial, b bigint GENERATED ALWAYS AS IDENTITY (START 500))');
     await db.load('t', [{ a: 70, b: 80 }], { mode: 'append' });

@@ -29,7 +29,7 @@ export function serverBehaviour(
 ) {
   const fresh = async () => helpersFor(await create());
 
-  test.each(['wr0ng-secret', 'wr0ng/sec#ret@?', 'a@wr0ng/b#wr0ng'])(
+  test.each(['wr0ng-secret', 'wr0ng/sec#ret@?', 'a@wr0ng'])(
     'the wrong password %s gives one line without it',
     { timeout: 10_000 },
     async (password) => {

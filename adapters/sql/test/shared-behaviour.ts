@@ -280,6 +280,13 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       ]);
     });
 
+    test("keeps the notes of a table's other columns", async () => {
+      const db = await fresh();
+      await db.loadCsv('t', 'id,a\n1,€1.50\n');
+      await db.loadCsv('t', 'id,b\n2.5,$2.50\n', { mode: 'append', evolve: true });
+      expect((await readAll(db.at('t'))).fields.map(({ unit }) => unit)).toEqual([undefined, '€', '$']);
+    });
+
     test('leaves no new column when the load fails', async () => {
       const db = await fresh(...TABLE);
       await expect(db.loadCsv('t', 'id,n,extra\n1,5,x\n', { mode: 'append', evolve: true })).rejects.toThrow(/line 2/);
@@ -418,6 +425,16 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       await db.load('t', [row(1, '01:00:00'), row(2, '02:00:00'), row(3, '12:00:00')], options);
       const result = await db.load('t', [row(1, '01:00:00'), row(3, '12:00:00'), row(4, '13:00:00')], options);
       expect([result.rowsWritten, (await db.rows('t')).map(([id]) => id)]).toEqual([2, [1, 3, 4]]);
+    });
+
+    test('finds the cursor in a column that is stored as text, and refuses a boolean', async () => {
+      const db = await fresh();
+      const records = [row(1, '09:00:00.123456789'), row(2, '12:00:00.123456788'), row(3, '12:00:00.123456789')].map(
+        (record) => ({ ...record, ok: true }),
+      );
+      await db.load('t', records, { key: ['id'] });
+      expect((await db.load('t', records, { incremental: 'at', overlap: 0 })).rowsWritten).toBe(1);
+      await expect(db.load('t', records, { incremental: 'ok' })).rejects.toThrow(/can't be a cursor/);
     });
 
     test('keeps every digit of a numeric cursor', async () => {

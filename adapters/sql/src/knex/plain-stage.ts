@@ -1,6 +1,7 @@
 import {
   type BadCell,
   type Batch,
+  type Column,
   comparableTime,
   DataError,
   DOUBLE_DIGITS,
@@ -20,6 +21,7 @@ import { plainTexts, rowsWhere, shortestSingle } from '../columns/cells.ts';
 import { badCellsAt } from '../columns/misfits.ts';
 import { keyText } from '../load/faults.ts';
 import { type Handle, openFile } from '../sqlite/file.ts';
+import { misfits as sqliteMisfits } from '../sqlite/values.ts';
 import { isSqlite } from './plain-catalog.ts';
 
 const INTEGER_DIGITS = 18;
@@ -41,6 +43,13 @@ function measure(extent: Extent, { type }: Field, text: string): void {
   const { point, digits } = parseNumeral(text) ?? { point: Number.POSITIVE_INFINITY, digits: '' };
   extent.whole = Math.max(extent.whole, point);
   extent.scale = Math.max(extent.scale, digits.length - point);
+}
+
+/** The rows that a column would round rather than refuse. */
+function silentlyChanged(knex: Knex, field: Field, cells: Column): number[] {
+  const { name, nativeType: type = '' } = field;
+  if (isSqlite(knex)) return sqliteMisfits({ name, type, field }, cells);
+  return type === 'real' ? rowsWhere(cells, (value) => !Object.is(shortestSingle(value as number), value)) : [];
 }
 
 /** Rows wait in a temporary SQLite database, which also finds repeated keys, so no connection is held meanwhile. */
@@ -71,16 +80,9 @@ export class PlainStage implements Stage {
 
   check(batch: Batch): BadCell[] {
     const misfits = this.fields.flatMap((field, index) => {
-      const { name, type, nativeType = '' } = field;
+      const { name, nativeType = '' } = field;
       const cells = batch.columns[index];
-      const changes = isSqlite(this.#knex)
-        ? isNumeric(type) &&
-          ((value: unknown) =>
-            typeof value === 'object' ||
-            Number.isNaN(value) ||
-            (typeof value === 'bigint' && BigInt.asIntN(64, value) !== value))
-        : nativeType === 'real' && ((value: unknown) => !Object.is(shortestSingle(value as number), value));
-      const rows = this.exists && changes ? rowsWhere(cells, changes) : [];
+      const rows = this.exists ? silentlyChanged(this.#knex, field, cells) : [];
       return badCellsAt(rows, { name, type: nativeType, field }, cells, `does not fit a column of type ${nativeType}`);
     });
     return illFormedCells(batch).concat(misfits);

@@ -1,5 +1,4 @@
-import { type Column, isNumeric, isPlainObject, TextColumn, type Value } from '@decant/core';
-import { rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
+import { isNumeric } from '@decant/core';
 import { isHeldAsText, noteOf } from '../columns/column.ts';
 import { commentText } from '../columns/note.ts';
 import type { Dialect, SqlColumn } from '../contracts.ts';
@@ -12,6 +11,7 @@ import {
   standardStatements,
   wholeSecondInUtc,
 } from '../standard-sql.ts';
+import { misfits, rowsWithNul } from './misfits.ts';
 import { isArray, nativeType, typesFor } from './types.ts';
 
 export const MOST_NAME_BYTES = 63;
@@ -27,29 +27,6 @@ function columnName(wanted: string, suffix: string): string {
   while (Buffer.byteLength(characters.join('') + suffix) > MOST_NAME_BYTES) characters.pop();
   const name = characters.join('') + suffix;
   return SYSTEM_COLUMNS.includes(name) ? `${name}_` : name;
-}
-
-function rowsWithNul({ field }: SqlColumn, cells: Column): number[] {
-  if (field.type !== 'string') return [];
-  const firstNul = cells instanceof TextColumn ? cells.text.bytes.indexOf(0) : 0;
-  return firstNul < 0
-    ? []
-    : rowsWhere(
-        cells,
-        (value) => (value as string).includes('\0'),
-        (_, __, end) => end <= firstNul,
-      );
-}
-
-function holdsObject(value: Value): boolean {
-  return Array.isArray(value) ? value.some(holdsObject) : isPlainObject(value);
-}
-
-function misfits({ type }: SqlColumn, cells: Column): number[] {
-  // A string is taken as PostgreSQL's own way to write an array.
-  if (isArray(type))
-    return rowsWhere(cells, (value) => typeof value !== 'string' && (!Array.isArray(value) || holdsObject(value)));
-  return nativeType(type).type === 'timestamp' ? rowsBeyondCalendar(cells) : [];
 }
 
 /** The clause of ALTER TABLE that gives a column a wider type. */

@@ -2,7 +2,7 @@ import type { Field, FieldType } from '@decant/core';
 import { rangeOf } from '../columns/misfits.ts';
 import type { NativeType } from '../contracts.ts';
 
-const MICROSECONDS = 6;
+export const MICROSECONDS = 6;
 const MOST_PRECISION = 1000;
 const MOST_LENGTH = 10_485_760;
 
@@ -49,9 +49,9 @@ const OWN_TYPES: Readonly<Record<FieldType, readonly string[]>> = {
 /** A source's own types that every PostgreSQL database has, and that a new column therefore keeps. */
 const PORTABLE = /^(smallint|integer|real|jsonb|uuid|inet|cidr|macaddr|interval|xml|tsvector|time with time zone)$/;
 
-/** An array whose items JSON can show. One whose items have a scale isn't, since nothing would check it. */
+/** An array whose items JSON can show. */
 export function isArray(type: string): boolean {
-  const item = /^(.*?)\[\]$/.exec(type)?.[1].replace(/^(character varying)\(\d+\)$/, '$1');
+  const item = /^(.*?)\[\]$/.exec(type)?.[1].replace(/\(\d+(,\d+)?\)/, '');
   return item !== undefined && Object.hasOwn(TYPES, item) && TYPES[item].type !== 'json' && item !== 'money';
 }
 
