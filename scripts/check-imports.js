@@ -20,8 +20,8 @@ function faultOf(file, workspace, specifier) {
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
   if (name.startsWith('@decant/') && !mayImport(workspace).includes(name.split('/')[1]))
     return 'goes against the layers';
-  const { dependencies = {} } = JSON.parse(readFileSync(join(workspace, 'package.json'), 'utf8'));
-  return name in dependencies ? undefined : 'is not among its dependencies';
+  const { dependencies, devDependencies } = JSON.parse(readFileSync(join(workspace, 'package.json'), 'utf8'));
+  return name in { ...dependencies, ...devDependencies } ? undefined : 'is not among its dependencies';
 }
 
 const files = globSync('{packages,adapters}/*/src/**/*.ts');

@@ -6,10 +6,12 @@ export {
   type BadCell,
   type ByteSink,
   type ByteSource,
+  type Catalog,
   type Connection,
   cellTextOf,
   DiscoveredTable,
   type Driver,
+  type Editor,
   type Format,
   type FormatWriter,
   type Grid,
@@ -32,4 +34,4 @@ export {
   textOf,
   type WriteRequest,
 } from '@decant/core';
-export { openText } from '@decant/io';
+export { openText, storeFormat } from '@decant/io';

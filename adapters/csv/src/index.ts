@@ -5,16 +5,17 @@ import { CsvTable } from './csv-table.ts';
 import { CsvWriter } from './csv-writer.ts';
 import { markFrom } from './sniff.ts';
 
-interface Flavour extends Pick<Format, 'name' | 'extensions'> {
+interface Flavour extends Pick<Format, 'name' | 'extensions' | 'mediaTypes'> {
   readonly delimiter: string;
   readonly isForSpreadsheets?: boolean;
 }
 
-function delimited({ name, extensions, delimiter: usual, isForSpreadsheets }: Flavour): Format {
+function delimited({ name, extensions, mediaTypes, delimiter: usual, isForSpreadsheets }: Flavour): Format {
   const spellerFor = isForSpreadsheets ? defusingSpeller : originalSpeller;
   return {
     name,
     extensions,
+    mediaTypes,
     isLastResort: true,
     read: (input, request) => CsvTable.open(input, request, usual),
     async write(output, request, existing) {
@@ -43,6 +44,6 @@ function delimited({ name, extensions, delimiter: usual, isForSpreadsheets }: Fl
 /** CSV comes last, so that it is registered last and gets any text that no other format recognises. */
 export const csvFormats: readonly Format[] = [
   delimited({ name: 'excel-csv', extensions: [], delimiter: ',', isForSpreadsheets: true }),
-  delimited({ name: 'tsv', extensions: ['.tsv', '.tab'], delimiter: '\t' }),
-  delimited({ name: 'csv', extensions: ['.csv'], delimiter: ',' }),
+  delimited({ name: 'tsv', extensions: ['.tsv', '.tab'], mediaTypes: ['text/tab-separated-values'], delimiter: '\t' }),
+  delimited({ name: 'csv', extensions: ['.csv'], mediaTypes: ['text/csv', 'application/csv'], delimiter: ',' }),
 ];

@@ -80,7 +80,7 @@ test.each([
   ['too many cells', 'k,v\n1,a\n2,b,c\n3,d\n4,e\n', /line 3: The row has 3 cells.*--rejects/],
   ['a row cut short', 'k,v,w\n1,a,x\n2,b,y\n3,c\n', /line 4: The row has 2 cells/],
   ['an unclosed quote', 'k,v\n1,a\n2,"b\n3,c\n', /line 3: A quote opens a cell and is not closed/],
-  ['a workbook', 'PK\x03\x04rest', /Excel workbook/],
+  ['a PDF', '%PDF-1.7', /a PDF document/],
   ['too many fields', `${'a,'.repeat(LIMITS.fields + 1)}\n`, /limit of 20,000 fields/],
   ['a runaway cell', `k,v\n1,"${'x'.repeat(LIMITS.rowBytes + 2 ** 20)}`, /line 2: .*limit of 32 MiB/],
 ])('refuses %s, and names the cause', async (_, content, message) => {

@@ -10,6 +10,7 @@ function json(name: string, extensions: readonly string[], isLines: boolean): Fo
   return {
     name,
     extensions,
+    mediaTypes: isLines ? ['application/x-ndjson', 'application/jsonl'] : ['application/json', 'application/geo+json'],
     recognises: isLines ? undefined : (start) => JSON_START.test(start),
     read: (input, request) => readJson(input, request, isLines),
     async write(output, { fields }, existing) {

@@ -16,7 +16,7 @@ export { type CopyOptions, type CopyResult, copy, type TargetLike } from './comm
 export { type DescribedField, type DescribeOptions, type Description, describe } from './commands/describe.ts';
 export { type Preview, type PreviewOptions, preview } from './commands/preview.ts';
 export type { Connection, Driver, Stage, Transaction, WriteRequest } from './contracts/driver.ts';
-export type { ByteSink, ByteSource, Format, FormatWriter } from './contracts/format.ts';
+export type { ByteSink, ByteSource, Catalog, Editor, FileStore, Format, FormatWriter } from './contracts/format.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
 export { illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
 export { converterFor } from './conversion/fit-column.ts';
@@ -71,6 +71,7 @@ export {
 } from './options.ts';
 export { printable } from './printable.ts';
 export {
+  type Adapter,
   formatForExtension,
   formatNamed,
   formatNames,
@@ -98,6 +99,7 @@ export type { Step, StepRun } from './steps/step.ts';
 export { runSteps } from './steps/step.ts';
 export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data-store.ts';
 export { Endpoint } from './streams/endpoint.ts';
+export { chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
 export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts';
 export { Replay } from './streams/replay.ts';
 export { singleTableEndpoint } from './streams/single-table.ts';

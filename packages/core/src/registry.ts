@@ -3,6 +3,12 @@ import type { Format } from './contracts/format.ts';
 import { quote, RunError } from './errors.ts';
 import type { Location } from './location.ts';
 
+/** What one of the built-in adapters brings. */
+export interface Adapter {
+  readonly formats?: readonly Format[];
+  readonly drivers?: readonly Driver[];
+}
+
 const formats: Format[] = [];
 const drivers: Driver[] = [];
 

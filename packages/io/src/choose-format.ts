@@ -8,12 +8,12 @@ import {
   knownFormats,
   RunError,
 } from '@decant/core';
-import { firstBytes } from './input/input.ts';
+import { firstBytes, type Input } from './input/input.ts';
 
 const SAMPLE_BYTES = 1024;
 /** Files that people mistake for tables of text, by how they start. */
 const OTHER_KINDS: readonly [start: RegExp, kind: string][] = [
-  [/^PK\p{Cc}{2}/u, 'a zip archive or an Excel workbook'],
+  [/^PK\p{Cc}{2}/u, 'a zip archive'],
   [/^\xd0\xcf\p{Cc}\xe0/u, 'an Excel workbook'],
   [/^PAR1\p{Cc}/u, 'a Parquet file'],
   [/^%PDF-/, 'a PDF document'],
@@ -46,19 +46,27 @@ function unknownFormat(reason: string, option: string): RunError {
   return new RunError('UNKNOWN_FORMAT', reason, { hint: `The formats are ${formatNames()}; ${option} names one.` });
 }
 
-/** The format that was named, or else the extension's, or else the one that recognises the content. */
-export async function formatToRead(name: string, source: ByteSource, named: string | undefined): Promise<Format> {
+/** The format that was named; or else the one that knows the content, then the extension's, then the media type's. */
+export async function formatToRead(
+  { name, mediaType = '' }: Pick<Input, 'name' | 'mediaType'>,
+  source: ByteSource,
+  named: string | undefined,
+): Promise<Format> {
   if (named !== undefined) return formatNamed(named);
   const start = (await firstBytes(source, SAMPLE_BYTES))
     .toString('latin1')
     .replace(/^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '');
   const otherKind = OTHER_KINDS.find(([pattern]) => pattern.test(start))?.[1];
-  const byName = formatOfName(name);
-  if (byName && !byName.isLastResort) return byName;
-  const recognised = knownFormats().find((format) => format.recognises?.(start.replaceAll('\0', '')));
-  const format = otherKind
-    ? recognised
-    : (byName ?? recognised ?? knownFormats().find(({ isLastResort }) => isLastResort));
+  const claimed = formatOfName(name) ?? knownFormats().find(({ mediaTypes }) => mediaTypes?.includes(mediaType));
+  // Text formats overlap, so a name settles between them.
+  if (claimed && !claimed.isLastResort && !claimed.hasSignature && !otherKind) return claimed;
+  for (const format of claimed ? [claimed, ...knownFormats()] : knownFormats()) {
+    if (await format.recognises?.(start.replaceAll('\0', ''), source)) return format;
+  }
+  // A damaged file is best explained by the format that it was meant to have.
+  const isText = !otherKind && start !== '' && !/[^\t\n\r\0\x20-\xff]/.test(start);
+  if (claimed && (claimed.hasSignature ? !isText : !otherKind)) return claimed;
+  const format = otherKind ? undefined : knownFormats().find(({ isLastResort }) => isLastResort);
   if (format) return format;
   throw unknownFormat(
     otherKind ? `It looks like ${otherKind}, which can't be read here.` : 'Its format is not known.',
@@ -70,4 +78,8 @@ export function formatToWrite(name: string, named: string | undefined): Format {
   const format = named === undefined ? formatOfName(name) : formatNamed(named);
   if (format) return format;
   throw unknownFormat("Its extension doesn't say which format to write.", '--to');
+}
+
+export function streamFormat(named: string | undefined): Format {
+  return formatNamed(named ?? 'csv');
 }

@@ -23,7 +23,7 @@ function inputOf(bytes: Bytes, name: string): Input {
     return { name, size: buffer.length, chunks: (start, end) => byteRange([buffer], start, end) };
   }
   if (Symbol.asyncIterator in bytes) return new StreamInput(name, () => bytes);
-  return { name, size: bytes.size, chunks: (start, end) => byteRange(buffersOf(bytes), start, end) };
+  return { name, size: bytes.size, chunks: (start, end) => byteRange(buffersOf(bytes.slice(start, end))) };
 }
 
 /**

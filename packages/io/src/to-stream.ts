@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream';
 import { singleTableEndpoint, TargetStream, type WriteOptions } from '@decant/core';
+import { streamFormat } from './choose-format.ts';
 import { FormatTransaction } from './output/format-transaction.ts';
-import { streamFormat } from './output/open-file.ts';
 import { StreamOutput } from './output/stream-output.ts';
 
 export interface ToStreamOptions extends Pick<WriteOptions, 'format' | 'fields' | 'delimiter'> {

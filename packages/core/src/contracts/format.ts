@@ -5,6 +5,10 @@ import type { ReadRequest, Table } from './table.ts';
 export interface ByteSource {
   /** From `start` up to, but not including, `end`. */
   chunks(start?: number, end?: number): AsyncIterable<Buffer>;
+  /** Known only where any range can be read without reading what comes before it. */
+  readonly size?: number;
+  /** The encoding that its server named, for text with no byte order mark. */
+  readonly charset?: string;
 }
 
 export interface ByteSink {
@@ -14,6 +18,8 @@ export interface ByteSink {
 
 export interface FormatWriter extends Pick<Stage, 'fields' | 'check' | 'write'> {
   finish(): Promise<void>;
+  /** Frees what it holds, after `finish` or in its place. */
+  close?(): Promise<void>;
 }
 
 /** An adapter for a kind of file. It turns bytes into batches and back; files, globs, streams and gzip come free. */
@@ -21,11 +27,43 @@ export interface Format {
   readonly name: string;
   /** In lower case, with the dot. The first is given to new files in a folder. */
   readonly extensions: readonly string[];
-  /** Whether a file with an unknown extension, which starts with this text, is of this format. */
-  recognises?(start: string): boolean;
+  /** What a server may call it. */
+  readonly mediaTypes?: readonly string[];
+  /** Whether a file is of this format, whatever its name. `start` is its first kilobyte as Latin-1, without NULs. */
+  recognises?(start: string, input: ByteSource): boolean | Promise<boolean>;
+  /** `recognises` knows every file of this format, so one that has only its extension is misnamed. */
+  readonly hasSignature?: boolean;
+  /** Set by `storeFormat`, for a file that holds several datasets. */
+  readonly store?: FileStore;
   /** Any text would pass for this format, so it gets what no other recognises. */
   readonly isLastResort?: boolean;
   read(input: ByteSource, request: ReadRequest): Promise<Table>;
   /** When appending, `existing` is the file's content, and the output must hold both its rows and the new ones. */
   write(output: ByteSink, request: WriteRequest, existing?: ByteSource): Promise<FormatWriter>;
+}
+
+/** The datasets in one file, such as the sheets of a workbook. It holds nothing open. */
+export interface Catalog {
+  readonly names: readonly string[];
+  /** The name of the dataset that also goes by this one, such as its index or its name in another letter case. */
+  resolve?(name: string): string | undefined;
+  /** `dataset` is one of `names`. */
+  read(request: ReadRequest & { readonly dataset: string }): Promise<Table>;
+}
+
+/** Writes a new version of such a file. Whatever it isn't told to change must come through whole, or it must refuse. */
+export interface Editor {
+  /** `dataset` is as in the catalog, if it exists there. Several stages may be open at once. Never an upsert. */
+  stage(request: WriteRequest & { readonly dataset: string }): Promise<Pick<Stage, 'fields' | 'check' | 'write'>>;
+  remove(dataset: string): Promise<void>;
+  /** Completes the output. */
+  finish(): Promise<void>;
+  /** Frees what it holds, after `finish` or in its place. */
+  close?(): Promise<void>;
+}
+
+export interface FileStore {
+  open(input: ByteSource): Promise<Catalog>;
+  /** Left out if the format is only read. */
+  edit?(output: ByteSink, existing?: ByteSource): Promise<Editor>;
 }

@@ -3,7 +3,9 @@ import { quote, RunError } from '../errors.ts';
 import { listNames } from '../field.ts';
 import type { Link } from './endpoint.ts';
 
-async function hasRows(connection: Connection, dataset: string): Promise<boolean> {
+type Reader = Pick<Connection, 'read'>;
+
+async function hasRows(connection: Reader, dataset: string): Promise<boolean> {
   const table = await connection.read({ dataset, limit: 1, notify: () => {} });
   try {
     for await (const batch of table.batches()) if (batch.positions.length > 0) return true;
@@ -14,7 +16,7 @@ async function hasRows(connection: Connection, dataset: string): Promise<boolean
 }
 
 /** The dataset that a store stands for when none is named: its only one, or its only one with rows. */
-export async function soleDataset(connection: Connection, names: readonly string[]): Promise<string | undefined> {
+export async function soleDataset(connection: Reader, names: readonly string[]): Promise<string | undefined> {
   if (names.length === 1) return names[0];
   let sole: string | undefined;
   for (const name of names) {
@@ -25,7 +27,7 @@ export async function soleDataset(connection: Connection, names: readonly string
   return sole;
 }
 
-export function noSuchDataset(label: string, names: readonly string[], wanted?: string): RunError {
+export function noSuchDataset(label: string | undefined, names: readonly string[], wanted?: string): RunError {
   if (wanted === undefined || names.length === 0) {
     return new RunError('NOT_FOUND', 'It does not exist, or has no datasets.', { dataset: label });
   }
@@ -39,11 +41,17 @@ export function noSuchDataset(label: string, names: readonly string[], wanted?: 
 export async function findDataset({ connection, label }: Link, named: string | undefined): Promise<string | undefined> {
   if (!connection.holdsMany || (named !== undefined && (await connection.has(named)))) return named;
   const names = await connection.datasetNames();
-  if (named !== undefined || names.length === 0) throw noSuchDataset(label, names, named);
+  if (named !== undefined) throw noSuchDataset(label, names, named);
+  return chooseDataset(connection, names, label);
+}
+
+/** The sole dataset of a store, or else an error that lists them. */
+export async function chooseDataset(connection: Reader, names: readonly string[], label?: string): Promise<string> {
+  if (names.length === 0) throw noSuchDataset(label, names);
   const sole = await soleDataset(connection, names);
   if (sole !== undefined) return sole;
   throw new RunError('AMBIGUOUS_DATASET', `It has several datasets: ${listNames(names)}.`, {
     dataset: label,
-    hint: `Name one, as in ${label}#${names[0]}.`,
+    hint: `Name one, as in ${label ?? 'FILE'}#${names[0]}.`,
   });
 }

@@ -31,9 +31,9 @@ export class Spool {
   }
 
   /** A function that gives the next chunk, or nothing when it has caught up. It also sees chunks added later. */
-  reader(): () => Buffer | undefined {
-    let index = 0;
-    let offset = 0;
+  reader(firstIndex = 0, firstOffset = 0): () => Buffer | undefined {
+    let index = firstIndex;
+    let offset = firstOffset;
     return () => {
       this.#checkOpen();
       if (index < this.#memory.length) return this.#memory[index++];
@@ -42,6 +42,12 @@ export class Spool {
       offset += LENGTH_BYTES + chunk.length;
       return chunk;
     };
+  }
+
+  /** Gives the function that makes readers which start at the next chunk to be added. */
+  mark(): () => () => Buffer | undefined {
+    const [index, offset] = [this.#memory.length, this.#fileBytes];
+    return () => this.reader(index, offset);
   }
 
   close(): void {

@@ -9,12 +9,12 @@ import { CHUNK_BYTES, type Input } from './input.ts';
 export class FileInput implements Input {
   readonly name: string;
   readonly size: number;
-  readonly #stats: Stats;
+  readonly stats: Stats;
 
   constructor(path: string, stats: Stats) {
     this.name = path;
     this.size = stats.size;
-    this.#stats = stats;
+    this.stats = stats;
   }
 
   async *chunks(start = 0, end = this.size): AsyncGenerator<Buffer> {
@@ -47,7 +47,7 @@ export class FileInput implements Input {
   }
 
   async #checkUnchanged(file: FileHandle): Promise<void> {
-    if (isSameFile(this.#stats, await file.stat())) return;
+    if (isSameFile(this.stats, await file.stat())) return;
     throw new RunError('CHANGED_MEANWHILE', 'The file changed while it was being read.', {
       dataset: this.name,
       hint: 'Run again once it is complete, or pipe it in.',

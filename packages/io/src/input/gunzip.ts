@@ -20,5 +20,5 @@ export async function isGzip(source: ByteSource): Promise<boolean> {
 }
 
 export function gunzipped(source: ByteSource): ByteSource {
-  return { chunks: (start, end) => byteRange(gunzip(source), start, end) };
+  return { charset: source.charset, chunks: (start, end) => byteRange(gunzip(source), start, end) };
 }

@@ -1,4 +1,4 @@
-import type { ByteSource } from '@decant/core';
+import { type ByteSource, DataError } from '@decant/core';
 
 /** Small enough that a chunk and its cell bounds stay in the processor's cache. */
 export const CHUNK_BYTES = 256 * 1024;
@@ -7,7 +7,8 @@ export const CHUNK_BYTES = 256 * 1024;
 export interface Input extends ByteSource {
   /** A file name, whose extension suggests the format. */
   readonly name: string;
-  readonly size?: number;
+  /** What its server called it, in lower case and without parameters. */
+  readonly mediaType?: string;
 }
 
 /** A range of a stream that can only be read from its start, in chunks of bounded size. */
@@ -31,4 +32,11 @@ export async function firstBytes(source: ByteSource, count: number): Promise<Buf
   const chunks: Buffer[] = [];
   for await (const chunk of source.chunks(0, count)) chunks.push(chunk);
   return Buffer.concat(chunks);
+}
+
+/** The whole of a source, for a format that can't stream. `what` names the kind of file in the refusal. */
+export async function readAllBytes(source: ByteSource, most: number, what: string): Promise<Buffer> {
+  const bytes = (source.size ?? 0) > most ? undefined : await firstBytes(source, most + 1);
+  if (bytes && bytes.length <= most) return bytes;
+  throw new DataError('LIMIT_EXCEEDED', `It is larger than the limit of ${most / 2 ** 20} MiB for ${what}.`);
 }

@@ -8,6 +8,8 @@ export async function readInput(input: Input, request: ReadRequest): Promise<Tab
   if (request.query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
   let reached = 0;
   const watched: ByteSource = {
+    size: input.size,
+    charset: input.charset,
     async *chunks(start = 0, end?: number) {
       reached = start;
       for await (const chunk of input.chunks(start, end)) {
@@ -18,7 +20,7 @@ export async function readInput(input: Input, request: ReadRequest): Promise<Tab
   };
   const isCompressed = await isGzip(input);
   const source = isCompressed ? gunzipped(watched) : watched;
-  const format = await formatToRead(input.name, source, request.format);
+  const format = await formatToRead(input, source, request.format);
   const table = await format.read(source, request);
   return {
     fields: table.fields,

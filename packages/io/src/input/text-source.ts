@@ -78,8 +78,8 @@ async function* validated(source: ByteSource, start: number, end: number): Async
   if (carried.length > 0 && offset + carried.length < end) throw await notUtf8(source, offset, carried);
 }
 
-/** Text is what its byte order mark says, or else what `encoding` says, or else UTF-8. */
-export async function openText(source: ByteSource, encoding = 'utf-8'): Promise<TextSource> {
+/** Text is what its byte order mark says, or else what `encoding` says, or its server, or else UTF-8. */
+export async function openText(source: ByteSource, encoding = source.charset ?? 'utf-8'): Promise<TextSource> {
   const start = await firstBytes(source, 4);
   const [marked, mark] = Object.entries(MARKS).find(([, bytes]) => bytes.equals(start.subarray(0, bytes.length))) ?? [];
   const name = decoderFor(marked ?? encoding).encoding;

@@ -102,7 +102,7 @@ export class AtomicFile implements Output {
   async #checkUnchanged(): Promise<void> {
     const { existing, extendsExisting } = this.#options;
     if (!extendsExisting || isSameFile(existing, await stat(this.#path).catch(unlessMissing))) return;
-    throw new RunError('CHANGED_MEANWHILE', 'Something else wrote to the file meanwhile, so nothing was appended.', {
+    throw new RunError('CHANGED_MEANWHILE', 'Something else wrote to the file meanwhile, so nothing was written.', {
       hint: 'Run again.',
     });
   }

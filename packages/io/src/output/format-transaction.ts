@@ -16,6 +16,13 @@ export interface OpenOutput {
   readonly existing?: ByteSource;
 }
 
+export function refuseUpsert({ mode }: WriteRequest): void {
+  if (mode !== 'upsert') return;
+  throw new RunError('UNSUPPORTED', "A file or stream can't be upserted into.", {
+    hint: 'Use a database, or --mode append or replace.',
+  });
+}
+
 /** The writing of one file or stream in some format. */
 export class FormatTransaction implements Transaction {
   readonly #open: (request: WriteRequest) => Promise<OpenOutput>;
@@ -27,11 +34,7 @@ export class FormatTransaction implements Transaction {
   }
 
   async stage(request: WriteRequest): Promise<Stage> {
-    if (request.mode === 'upsert') {
-      throw new RunError('UNSUPPORTED', "A file or stream can't be upserted into.", {
-        hint: 'Use a database, or --mode append or replace.',
-      });
-    }
+    refuseUpsert(request);
     const { format, output, existing } = await this.#open(request);
     this.#output = output;
     const writer = await format.write(output, request, existing);
@@ -48,6 +51,8 @@ export class FormatTransaction implements Transaction {
 
   async prepare(): Promise<void> {
     await this.#writer?.finish();
+    await this.#writer?.close?.();
+    this.#writer = undefined;
     await this.#output?.prepare();
   }
 
@@ -57,5 +62,6 @@ export class FormatTransaction implements Transaction {
 
   async abort(): Promise<void> {
     await this.#output?.abort();
+    await this.#writer?.close?.();
   }
 }

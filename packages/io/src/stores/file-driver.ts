@@ -14,6 +14,6 @@ export const fileDriver: Driver = {
     if (address === '-') return standardStreams;
     const stats = await stat(address).catch(unlessMissing);
     if (stats ? stats.isDirectory() : /[/\\]$/.test(address)) return folderConnection(address, format);
-    return !stats && isGlob(address) ? globConnection(address) : fileConnection(address);
+    return !stats && isGlob(address) ? globConnection(address) : fileConnection(address, format);
   },
 };

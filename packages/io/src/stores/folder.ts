@@ -5,9 +5,10 @@ import { formatOfName, stemOf } from '../choose-format.ts';
 import { FileInput } from '../input/file-input.ts';
 import { readInput } from '../input/read-input.ts';
 import { FormatTransaction, type OpenOutput } from '../output/format-transaction.ts';
-import { openFileOutput } from '../output/open-file.ts';
+import { openOutput } from '../output/open-output.ts';
 import { realPathOf } from '../output/temporary-path.ts';
 import { rethrowPlainly, unlessMissing } from '../system-error.ts';
+import { filePlace } from './file.ts';
 
 /** File names by dataset name: the name without its extension, unless two files share that. */
 async function filesIn(folder: string): Promise<Map<string, string>> {
@@ -41,7 +42,7 @@ export async function folderConnection(folder: string, format: string | undefine
     const open = async (request: WriteRequest): Promise<OpenOutput> => {
       const path = await pathOf(request.dataset, request.format);
       isNewFolder = (await mkdir(folder, { recursive: true }).catch(rethrowPlainly)) !== undefined;
-      return openFileOutput(path, request);
+      return openOutput(await filePlace(path), request);
     };
     return new (class extends FormatTransaction {
       override async abort(): Promise<void> {

@@ -2,7 +2,8 @@ import { isAbsolute } from 'node:path';
 import { type Connection, RunError } from '@decant/core';
 import { stemOf } from '../choose-format.ts';
 import { readFiles } from '../input/read-files.ts';
-import { fileConnection } from './file.ts';
+import { filePlace } from './file.ts';
+import { oneTableAt } from './one-table.ts';
 
 export function isGlob(path: string): boolean {
   return /[*?]|\[.+\]|\{.*,.*\}/.test(path);
@@ -15,7 +16,7 @@ function sortKey(path: string): string {
 
 /** The files that match a pattern, read as one table. As a target, a name such as `out[1].csv` is just a new file. */
 export async function globConnection(pattern: string): Promise<Connection> {
-  const file = await fileConnection(pattern);
+  const file = oneTableAt(await filePlace(pattern));
   return {
     ...file,
     datasetNames: async () => (isGlob(stemOf(pattern)) ? [] : [stemOf(pattern)]),

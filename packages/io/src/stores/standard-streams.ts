@@ -1,10 +1,10 @@
 import { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { type Connection, printable } from '@decant/core';
+import { streamFormat } from '../choose-format.ts';
 import { readInput } from '../input/read-input.ts';
 import { StreamInput } from '../input/stream-input.ts';
 import { FormatTransaction } from '../output/format-transaction.ts';
-import { streamFormat } from '../output/open-file.ts';
 import { StreamOutput } from '../output/stream-output.ts';
 
 const standardInput = new StreamInput('-', () => process.stdin);

@@ -1,0 +1,3 @@
+import type { Adapter } from '@decant/core';
+
+export const parquetAdapter: Adapter = {};

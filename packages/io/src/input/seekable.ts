@@ -1,0 +1,46 @@
+import { type ByteSource, Spool } from '@decant/core';
+import { byteRange } from './input.ts';
+
+/** Bytes of which any range can be read directly. */
+export interface Seekable extends ByteSource {
+  readonly size: number;
+  read(start: number, end: number): Promise<Buffer>;
+}
+
+const copies = new WeakMap<ByteSource, Promise<ByteSource>>();
+
+async function spooled(source: ByteSource): Promise<ByteSource> {
+  const spool = new Spool();
+  const marks: { offset: number; reader: () => () => Buffer | undefined }[] = [];
+  let size = 0;
+  for await (const chunk of source.chunks()) {
+    marks.push({ offset: size, reader: spool.mark() });
+    spool.add(chunk);
+    size += chunk.length;
+  }
+  function* from(next: () => Buffer | undefined): Generator<Buffer> {
+    for (let chunk = next(); chunk; chunk = next()) yield chunk;
+  }
+  return {
+    size,
+    chunks(start = 0, end = size) {
+      const mark = marks.findLast(({ offset }) => offset <= start);
+      return mark ? byteRange(from(mark.reader()), start - mark.offset, end - mark.offset) : byteRange([]);
+    },
+  };
+}
+
+/** For a format whose index is at its end. A pipe, a download or gzip is first copied to a temporary file. */
+export async function seekable(source: ByteSource): Promise<Seekable> {
+  if (source.size === undefined && !copies.has(source)) copies.set(source, spooled(source));
+  const direct = (await copies.get(source)) ?? source;
+  return {
+    size: direct.size ?? 0,
+    chunks: (start, end) => direct.chunks(start, end),
+    async read(start, end) {
+      const chunks: Buffer[] = [];
+      for await (const chunk of direct.chunks(start, end)) chunks.push(chunk);
+      return Buffer.concat(chunks);
+    },
+  };
+}

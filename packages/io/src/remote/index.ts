@@ -1,0 +1,3 @@
+import type { Driver } from '@decant/core';
+
+export const remoteDrivers: readonly Driver[] = [];
