@@ -6,11 +6,18 @@ import { fileURLToPath } from 'node:url';
 
 const CACHE = fileURLToPath(new URL('../.cache/programs/', import.meta.url));
 
-/** The database servers, each with its conda-forge package. */
-export const SERVERS = { postgres: 'postgresql', mysqld: 'mysql-server', mongod: 'mongodb' };
+/** The servers and the independent readers that tests use, each with its conda-forge package. */
+export const TEST_PROGRAMS = {
+  postgres: 'postgresql',
+  mysqld: 'mysql-server',
+  mongod: 'mongodb',
+  weed: 'seaweedfs',
+  duckdb: 'duckdb-cli',
+  frictionless: 'frictionless',
+};
 
 /** The path of a program on PATH or in the cache, if it is in either. */
-export function findProgram(name, condaPackage = SERVERS[name]) {
+export function findProgram(name, condaPackage = TEST_PROGRAMS[name]) {
   const folders = [
     ...(process.env.PATH ?? '').split(delimiter),
     ...(condaPackage ? [join(CACHE, condaPackage, 'bin')] : []),
@@ -20,7 +27,7 @@ export function findProgram(name, condaPackage = SERVERS[name]) {
 }
 
 /** Like `findProgram`, but installs the package first if that is needed and micromamba is there to do it. */
-export function ensureProgram(name, condaPackage = SERVERS[name]) {
+export function ensureProgram(name, condaPackage = TEST_PROGRAMS[name]) {
   const micromamba = findProgram('micromamba');
   if (!findProgram(name, condaPackage) && micromamba) {
     console.error(`Installing ${condaPackage} from conda-forge…`);

@@ -10,7 +10,7 @@ import { lacks, type TestServer } from './servers/server.ts';
 
 const SERVERS = { postgres: startPostgres, mysqld: startMysql, mongod: startMongo };
 const STORES = ['csv', 'json', 'db', 'postgres', 'mysqld', 'mongod'];
-const isMissing = (store: string) => store in SERVERS && lacks(store as keyof typeof SERVERS);
+const isMissing = (store: string) => store in SERVERS && lacks(store);
 
 const COLUMNS = [
   ['id', 'integer', Array.from({ length: 12 }, (_, row) => row + 1)],

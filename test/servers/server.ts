@@ -11,7 +11,7 @@ export interface TestServer {
 }
 
 /** For `describe.skipIf`. In CI a missing program is a failure. */
-export function lacks(program: 'postgres' | 'mysqld' | 'mongod' | 'chromium') {
+export function lacks(program: string) {
   if (findProgram(program)) return false;
   if (process.env.CI) throw new Error(`${program} is not installed.`);
   return true;
