@@ -36,10 +36,11 @@ describe('SQLite', () => {
   sharedBehaviour(create, '?');
 
   test('is known by its content, or by --format', async () => {
-    const path = scratch({ 'text.db': 'a,b\n1,2\n'.repeat(50) });
+    const path = scratch({ 'text.db': 'a,b\n1,2\n'.repeat(64), 'text.data': `a,b\n${'1,2\n'.repeat(127)}` });
     await copy(fromRecords([{ a: 1 }]), path('data.bin#t'), { to: 'sqlite' });
     copyFileSync(path('data.bin'), path('other'));
     expect((await readAll(path('other'))).rows).toEqual([[1]]);
+    expect((await readAll(path('text.data'))).facts.format).toBe('csv');
     await expect(readAll(path('text.db'))).rejects.toThrow(/not a SQLite database/);
   });
 

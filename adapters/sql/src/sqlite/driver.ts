@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { open, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
-import { type Connection, type Driver, RunError } from '@decant/core';
-import { realPathOf } from '@decant/io';
+import { type Connection, type Driver, formatForExtension, RunError } from '@decant/core';
+import { codeOf, realPathOf } from '@decant/io';
 import { SqlConnection } from '../connection.ts';
 import { sqliteDialect } from './dialect.ts';
 import { openFile } from './file.ts';
@@ -10,12 +10,17 @@ import { SqliteSession } from './session.ts';
 import { SqliteWriter } from './writer.ts';
 
 const EXTENSIONS = ['.db', '.sqlite', '.sqlite3'];
-const MAGIC = Buffer.from('SQLite format 3\0');
+const SMALLEST_PAGE = 512;
 
-async function startsWithMagic(path: string): Promise<boolean> {
-  const file = await open(path);
-  const { buffer } = await file.read(Buffer.alloc(MAGIC.length), 0, MAGIC.length, 0).finally(() => file.close());
-  return buffer.equals(MAGIC);
+/** SQLite itself is asked. Closing any other handle on the file would drop the locks that this process has on it. */
+async function isDatabase(path: string, size: number): Promise<boolean> {
+  if (size === 0 || size % SMALLEST_PAGE !== 0 || formatForExtension(extname(path))) return false;
+  try {
+    (await openFile(path)).close();
+    return true;
+  } catch (error) {
+    return codeOf((error as Error).cause)?.startsWith('SQLITE_BUSY') ?? false;
+  }
 }
 
 export async function connectSqlite(address: string): Promise<Connection> {
@@ -38,7 +43,7 @@ export const sqliteDriver: Driver = {
     // Looking into a pipe would take its first bytes away.
     if (stats && !stats.isFile()) return false;
     if (EXTENSIONS.includes(extname(address).toLowerCase())) return true;
-    return stats !== undefined && startsWithMagic(address).catch(() => false);
+    return stats !== undefined && isDatabase(address, stats.size);
   },
   async connect({ address }) {
     if (address === '-') throw new RunError('UNSUPPORTED', "A SQLite database is a file, and can't go through a pipe.");

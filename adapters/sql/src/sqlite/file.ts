@@ -37,7 +37,7 @@ export async function patiently<T>(work: () => T): Promise<T> {
   }
 }
 
-/** Never read-only: such a connection can't roll back what a killed writer left. */
+/** Fails if it is no database. Never read-only: such a connection can't roll back what a killed writer left. */
 export async function openFile(path: string, { create = false } = {}): Promise<Handle> {
   const { default: Sqlite } = await import('better-sqlite3');
   const handle = await patiently(() => new Sqlite(path, { timeout: 0, fileMustExist: !create }));
