@@ -130,3 +130,9 @@ test('a preview reads only the start of its input', async () => {
   expect((await preview(fromRecords(endless()), { rows: 2 })).rows).toEqual([[1], [2]]);
   expect(produced).toBeLessThan(10_000);
 });
+
+test('a column of text in a database can be pinned to the JSON that it holds', async () => {
+  const location = scratch()('a.db#t');
+  await copy(fromRecords([{ text: '{"k":[1]}' }, { text: null }]), location);
+  expect((await readAll(location, { types: { text: 'json' } })).rows).toEqual([[{ k: [1] }], [null]]);
+});

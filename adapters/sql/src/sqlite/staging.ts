@@ -7,7 +7,7 @@ import { doubleQuoted } from '../standard-sql.ts';
 import { type Handle, patiently, translated } from './file.ts';
 import { type Bound, converterTo, readerFor } from './values.ts';
 
-const ROWS_PER_STATEMENT = 50;
+const ROWS_PER_STATEMENT = 20;
 const MOST_VARIABLES = 32_766;
 
 /** The expressions that give a table's values in other types. SQLite's own casts would round them. */
@@ -38,6 +38,7 @@ export class SqliteStaging implements Staging {
   readonly #blame: Blame;
   readonly #create: (columns: readonly SqlColumn[]) => string;
   readonly #inserts = new Map<number, BetterSqlite.Statement<Bound[]>>();
+  readonly #changeCount: () => number;
   #columns: readonly SqlColumn[];
   #rowCount = 0;
 
@@ -55,6 +56,8 @@ export class SqliteStaging implements Staging {
     this.#create = create;
     this.#blame = blame;
     handle.exec(create(columns));
+    const changes = handle.prepare<[], number>('SELECT total_changes()').pluck();
+    this.#changeCount = () => Number(changes.get());
   }
 
   async insert(cells: readonly Column[]): Promise<void> {
@@ -65,16 +68,13 @@ export class SqliteStaging implements Staging {
   #insertSlice(values: readonly (readonly Bound[])[]): void {
     const { length } = values[0];
     const step = Math.min(ROWS_PER_STATEMENT, Math.floor(MOST_VARIABLES / values.length));
-    let row = 0;
+    const before = this.#changeCount();
     try {
+      let row = 0;
       for (; row + step <= length; row += step) this.#insertRows(values, row, step);
-    } catch (error) {
-      // The statement has been undone. Its rows go in one by one below, which finds the one at fault.
-      if (!(translated(error) instanceof DataError)) throw translated(error);
-    }
-    try {
       for (; row < length; row++) this.#insertRows(values, row, 1);
     } catch (error) {
+      const row = this.#changeCount() - before;
       throw this.#blame(this.#withKey(translated(error), values, row), this.#rowCount + row);
     }
     this.#rowCount += length;
@@ -109,7 +109,10 @@ export class SqliteStaging implements Staging {
     let statement = this.#inserts.get(count);
     if (!statement) {
       const row = `(${this.#columns.map(() => '?').join(',')})`;
-      statement = this.#handle.prepare<Bound[]>(`INSERT INTO ${this.sql} VALUES ${Array(count).fill(row).join(',')}`);
+      // OR FAIL keeps the rows before one that fails. That needs no journal, and their count says which it was.
+      statement = this.#handle.prepare<Bound[]>(
+        `INSERT OR FAIL INTO ${this.sql} VALUES ${Array(count).fill(row).join(',')}`,
+      );
       this.#inserts.set(count, statement);
     }
     return statement;

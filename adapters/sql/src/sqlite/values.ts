@@ -2,6 +2,7 @@
 import {
   type Column,
   comparableTime,
+  DOUBLE_DIGITS,
   decimalFrom,
   isNumeric,
   isTemporal,
@@ -12,7 +13,7 @@ import {
   type Value,
   withoutExponent,
 } from '@decant/core';
-import { isShortNumber, plainTexts, rowsWhere } from '../columns/cells.ts';
+import { isShortNumber, plainTexts, rowsWhere, shorterThan } from '../columns/cells.ts';
 import type { SqlColumn, SqlValue } from '../contracts.ts';
 import { inStyle } from './time-style.ts';
 import { affinityOf, INTEGER_RANGE, nativeType } from './types.ts';
@@ -29,8 +30,12 @@ function boundInteger(integer: bigint): Bound {
   return integer >= INTEGER_RANGE[0] && integer <= INTEGER_RANGE[1] ? integer : MISFIT;
 }
 
+function isBoundAsItIs(value: Value): boolean {
+  return typeof value === 'number' ? Math.abs(value) <= Number.MAX_SAFE_INTEGER : value === null;
+}
+
 function boundNumber(value: NonNullable<Value>): Bound {
-  if (typeof value === 'number' && Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  if (isBoundAsItIs(value)) return value as number;
   // SQLite would store such a double as the integer that it is in binary, which has other digits.
   const digits = withoutExponent(textOf(value));
   const integer = /^-?\d+$/.test(digits) ? boundInteger(BigInt(digits)) : MISFIT;
@@ -94,7 +99,8 @@ function isText({ type, field }: SqlColumn): boolean {
 export function misfits(column: SqlColumn, cells: Column): number[] {
   const { type } = column.field;
   const bind = isText(column) || isTemporal(type) || type === 'boolean' ? undefined : binderFor(column);
-  return bind ? rowsWhere(cells, (value) => bind(value) === MISFIT, isNumeric(type) ? isShortNumber : undefined) : [];
+  const passes = type === 'integer' ? shorterThan(DOUBLE_DIGITS + 1) : isNumeric(type) ? isShortNumber : undefined;
+  return bind ? rowsWhere(cells, (value) => bind(value) === MISFIT, passes) : [];
 }
 
 /** Makes the function that gives cells as the values to bind. */
@@ -102,7 +108,12 @@ export function converterTo(column: SqlColumn): (cells: Column) => readonly Boun
   if (isText(column)) return (cells) => plainTexts(cells, column.field);
   const bind = binderFor(column);
   if (!bind) return (cells) => cells.values() as readonly SqlValue[];
-  return (cells) => cells.values().map((value) => (value === null ? null : bind(value)));
+  return (cells) => {
+    const values = cells.values();
+    // Most columns of numbers are bound as they are, which spares a copy.
+    if (bind === boundNumber && values.every(isBoundAsItIs)) return values as readonly SqlValue[];
+    return values.map((value) => (value === null ? null : bind(value)));
+  };
 }
 
 /** A stored value, whatever its column says. */

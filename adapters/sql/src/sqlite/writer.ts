@@ -63,9 +63,10 @@ export class SqliteWriter implements Writer {
       const handle = await openFile(temporary);
       // Large pages are a tenth faster to fill.
       handle.pragma('page_size = 16384');
-      // The file is thrown away after a crash. Its journal only has to undo a failed statement.
+      // The file is thrown away after a crash, so it needs no journal on disk. Larger pages mean fewer writes.
       handle.exec(
-        `PRAGMA encoding = ${singleQuoted(encoding)}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN`,
+        `PRAGMA encoding = ${singleQuoted(encoding)}; PRAGMA page_size = 16384; PRAGMA cache_size = -4000;
+        PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN`,
       );
       return new SqliteWriter(path, temporary, new SqliteSession(handle));
     } catch (error) {

@@ -127,12 +127,14 @@ export class TextColumn implements Column, CellBounds {
   }
 
   #parsed(type: FieldType): Value[] {
+    const isAsWritten = type === 'date' || type === 'time';
     const { text, bounds, step, length } = this;
     const values = new Array<Value>(length);
     for (let row = 0, at = this.first; row < length; row++, at += step) {
       const start = bounds[at];
       const end = bounds[at + 1];
       if (start === end) values[row] = null;
+      else if (isAsWritten) values[row] = text.sliceAscii(start, end);
       else values[row] = parsePlain(type === 'json' ? text.slice(start, end) : text.sliceAscii(start, end), type);
     }
     return values;

@@ -60,6 +60,9 @@ async function* keysOf(
   const renamed = startSteps(renamingSteps(options), fields).at(-1)?.fields ?? fields;
   const keyFields = names.map((name): Field => ({ name, type: 'string' }));
   const indexes = pairFields(renamed, keyFields);
+  if (indexes.includes(-1)) {
+    throw new RunError('INVALID_OPTION', '--delete-missing with --incremental needs a key that the source itself has.');
+  }
   const keys = input.with({ select: indexes.map((index) => fields[index].name) });
   // A row that can't be read has an unknown key, so it stops the copy: its row in the target would be deleted.
   for await (const batch of keys.batches({ signal: options.signal })) {

@@ -129,5 +129,7 @@ function marginNotices(unused: readonly string[], names: readonly string[]): Not
 function judgeDeclared(own: Field, pin?: Field): Verdict {
   const { nullable, primaryKey, label, description, unit } = own;
   const field = pin ? { nullable, primaryKey, label, description, unit, ...pin } : own;
-  return { field, reason: pin ? 'pinned' : 'declared by the store', isPlain: false, isDeclared: !pin, notices: [] };
+  const holdsJsonText = own.type === 'string' && pin?.type === 'json';
+  const reason = pin ? 'pinned' : 'declared by the store';
+  return { field, reason, isPlain: false, isDeclared: !pin, holdsJsonText, notices: [] };
 }

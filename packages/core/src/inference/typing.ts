@@ -1,17 +1,24 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import { Batch } from '../batch/batch.ts';
 import { type Column, nullColumn } from '../batch/column.ts';
+import { packText } from '../batch/pack-text.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { type ColumnFitter, converterFor, fitterFor } from '../conversion/fit-column.ts';
 import { quote, RunError } from '../errors.ts';
 import type { Field } from '../field.ts';
 import type { Notice } from '../notice.ts';
+import { textOf } from '../values/text.ts';
 import type { Verdict } from './verdict.ts';
 
-function typerFor({ field, isPlain, isDeclared }: Verdict): ColumnFitter {
+function typerFor({ field, isPlain, isDeclared, holdsJsonText }: Verdict): ColumnFitter {
   if (isDeclared) return converterFor(field);
   const fit = fitterFor(field);
+  if (holdsJsonText) {
+    const textsOf = (column: Column): (string | null)[] =>
+      column.values().map((value) => (value === null ? null : textOf(value)));
+    return (column, badCells) => fit(packText(textsOf(column), 'untyped'), badCells);
+  }
   return (column, badCells) => fit(isPlain && column instanceof TextColumn ? column.as(field.type) : column, badCells);
 }
 

@@ -14,6 +14,8 @@ export interface Verdict {
   readonly isPlain: boolean;
   /** The store has seen to it that the values keep to the field's limits. */
   readonly isDeclared?: boolean;
+  /** The store declares it as text, but it is pinned to JSON. */
+  readonly holdsJsonText?: boolean;
   readonly notices: readonly Notice[];
 }
 
