@@ -1,8 +1,15 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
+const entry = (name: string) => fileURLToPath(new URL(`src/${name}.ts`, import.meta.url));
+
 export default defineConfig({
-  resolve: { alias: [{ find: /^decant$/, replacement: fileURLToPath(new URL('src/index.ts', import.meta.url)) }] },
+  resolve: {
+    alias: [
+      { find: /^decant$/, replacement: entry('index') },
+      { find: /^decant\/(\w+)$/, replacement: entry('$1') },
+    ],
+  },
   test: {
     include: ['{test,packages/*/test,adapters/*/test}/**/*.test.ts'],
     testTimeout: 60_000,

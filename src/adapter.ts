@@ -21,6 +21,7 @@ export {
   type Location,
   pairFields,
   parseJson,
+  printable,
   type RawBatch,
   type ReadRequest,
   RecordCollector,
