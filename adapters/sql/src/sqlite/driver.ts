@@ -1,13 +1,8 @@
-import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { extname } from 'node:path';
-import { type Connection, type Driver, formatForExtension, RunError } from '@decant/core';
-import { codeOf, realPathOf } from '@decant/io';
-import { SqlConnection } from '../connection.ts';
-import { sqliteDialect } from './dialect.ts';
+import { type Driver, formatForExtension, RunError } from '@decant/core';
+import { codeOf } from '@decant/io';
 import { openFile } from './file.ts';
-import { SqliteSession } from './session.ts';
-import { SqliteWriter } from './writer.ts';
 
 const EXTENSIONS = ['.db', '.sqlite', '.sqlite3'];
 const SMALLEST_PAGE = 512;
@@ -23,17 +18,6 @@ async function isDatabase(path: string, size: number): Promise<boolean> {
   }
 }
 
-export async function connectSqlite(address: string): Promise<Connection> {
-  const path = await realPathOf(address);
-  return new SqlConnection({
-    dialect: sqliteDialect,
-    identity: `sqlite:${path}`,
-    // A file that isn't there yet is an empty database.
-    openSession: async () => new SqliteSession(await openFile(existsSync(path) ? path : ':memory:')),
-    openWriter: () => SqliteWriter.open(path),
-  });
-}
-
 export const sqliteDriver: Driver = {
   name: 'sqlite',
   async accepts({ scheme, address }, format) {
@@ -47,6 +31,6 @@ export const sqliteDriver: Driver = {
   },
   async connect({ address }) {
     if (address === '-') throw new RunError('UNSUPPORTED', "A SQLite database is a file, and can't go through a pipe.");
-    return connectSqlite(address);
+    return (await import('./connect.ts')).connectSqlite(address);
   },
 };

@@ -1,4 +1,4 @@
-import type { Connection, Driver } from '@decant/core';
+import type { Connection } from '@decant/core';
 import type { ClientConfig } from 'pg';
 import { SqlConnection } from '../connection.ts';
 import { type ServerAccess, withEscapedPassword } from '../server.ts';
@@ -23,8 +23,6 @@ export async function connectPostgres(access: ServerAccess<ClientConfig>): Promi
   }
 }
 
-export const postgresDriver: Driver = {
-  name: 'postgres',
-  accepts: ({ scheme }) => scheme === 'postgres' || scheme === 'postgresql',
-  connect: ({ address }) => connectPostgres({ settings: () => ({ connectionString: withEscapedPassword(address) }) }),
-};
+export function connectToUrl(address: string): Promise<Connection> {
+  return connectPostgres({ settings: () => ({ connectionString: withEscapedPassword(address) }) });
+}

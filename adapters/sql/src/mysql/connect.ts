@@ -1,4 +1,4 @@
-import { type Connection, type Driver, RunError } from '@decant/core';
+import { type Connection, RunError } from '@decant/core';
 import type { ConnectionOptions } from 'mysql2';
 import { SqlConnection } from '../connection.ts';
 import { type ServerAccess, withEscapedPassword } from '../server.ts';
@@ -42,8 +42,6 @@ export async function connectMysql(access: ServerAccess<ConnectionOptions>): Pro
   }
 }
 
-export const mysqlDriver: Driver = {
-  name: 'mysql',
-  accepts: ({ scheme }) => scheme === 'mysql' || scheme === 'mariadb',
-  connect: ({ address }) => connectMysql({ settings: () => settingsFor(address) }),
-};
+export function connectToUrl(address: string): Promise<Connection> {
+  return connectMysql({ settings: () => settingsFor(address) });
+}

@@ -1,0 +1,19 @@
+import { existsSync } from 'node:fs';
+import type { Connection } from '@decant/core';
+import { realPathOf } from '@decant/io';
+import { SqlConnection } from '../connection.ts';
+import { sqliteDialect } from './dialect.ts';
+import { openFile } from './file.ts';
+import { SqliteSession } from './session.ts';
+import { SqliteWriter } from './writer.ts';
+
+export async function connectSqlite(address: string): Promise<Connection> {
+  const path = await realPathOf(address);
+  return new SqlConnection({
+    dialect: sqliteDialect,
+    identity: `sqlite:${path}`,
+    // A file that isn't there yet is an empty database.
+    openSession: async () => new SqliteSession(await openFile(existsSync(path) ? path : ':memory:')),
+    openWriter: () => SqliteWriter.open(path),
+  });
+}
