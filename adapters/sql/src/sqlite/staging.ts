@@ -1,14 +1,14 @@
-import { type Column, DataError, textOf, ValueColumn } from '@decant/core';
+import { type Column, DataError, range, textOf, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
 import { slicesOf } from '../columns/cells.ts';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
 import { keyText } from '../load/faults.ts';
 import { doubleQuoted } from '../standard-sql.ts';
+import { insertStatement, rowsPerStatement } from './bulk-sql.ts';
 import { type Handle, patiently, translated } from './file.ts';
+import { parcelOf } from './parcel.ts';
+import type { StagingFile } from './staging-file.ts';
 import { type Bound, converterTo, readerFor } from './values.ts';
-
-const ROWS_PER_STATEMENT = 20;
-const MOST_VARIABLES = 32_766;
 
 /** The expressions that give a table's values in other types. SQLite's own casts would round them. */
 export function conversions(handle: Handle, from: readonly SqlColumn[], to: readonly SqlColumn[]): string {
@@ -34,6 +34,8 @@ export function conversions(handle: Handle, from: readonly SqlColumn[], to: read
 /** A table in the staging file. */
 export class SqliteStaging implements Staging {
   readonly sql: string;
+  readonly #file: StagingFile;
+  /** Usable only while the file is not lent. */
   readonly #handle: Handle;
   readonly #blame: Blame;
   readonly #create: (columns: readonly SqlColumn[]) => string;
@@ -44,6 +46,7 @@ export class SqliteStaging implements Staging {
 
   /** `create` gives the statement that creates the table. */
   constructor(
+    file: StagingFile,
     handle: Handle,
     sql: string,
     columns: readonly SqlColumn[],
@@ -51,6 +54,7 @@ export class SqliteStaging implements Staging {
     blame: Blame,
   ) {
     this.sql = sql;
+    this.#file = file;
     this.#handle = handle;
     this.#columns = columns;
     this.#create = create;
@@ -61,13 +65,38 @@ export class SqliteStaging implements Staging {
   }
 
   async insert(cells: readonly Column[]): Promise<void> {
-    const converters = this.#columns.map(converterTo);
-    for (const slice of slicesOf(cells)) this.#insertSlice(slice.map((column, index) => converters[index](column)));
+    const { length } = cells[0];
+    const first = this.#rowCount;
+    this.#rowCount += length;
+    const parcel = this.#file.canDelegate(length * cells.length) && parcelOf(this.sql, this.#columns, cells);
+    if (parcel) {
+      return this.#file.delegate(parcel, (row) =>
+        this.#insertHere(
+          cells.map((column) => column.take(range(row, length))),
+          first + row,
+        ),
+      );
+    }
+    await this.#file.own();
+    this.#insertHere(cells, first);
   }
 
-  #insertSlice(values: readonly (readonly Bound[])[]): void {
+  /** `first` is how many rows were staged before these. */
+  #insertHere(cells: readonly Column[], first: number): void {
+    const converters = this.#columns.map(converterTo);
+    let staged = first;
+    for (const slice of slicesOf(cells)) {
+      this.#insertSlice(
+        slice.map((column, index) => converters[index](column)),
+        staged,
+      );
+      staged += slice[0].length;
+    }
+  }
+
+  #insertSlice(values: readonly (readonly Bound[])[], first: number): void {
     const { length } = values[0];
-    const step = Math.min(ROWS_PER_STATEMENT, Math.floor(MOST_VARIABLES / values.length));
+    const step = rowsPerStatement(values.length);
     const before = this.#changeCount();
     try {
       let row = 0;
@@ -75,12 +104,12 @@ export class SqliteStaging implements Staging {
       for (; row < length; row++) this.#insertRows(values, row, 1);
     } catch (error) {
       const row = this.#changeCount() - before;
-      throw this.#blame(this.#withKey(translated(error), values, row), this.#rowCount + row);
+      throw this.#blame(this.#withKey(translated(error), values, row), first + row);
     }
-    this.#rowCount += length;
   }
 
-  retype(columns: readonly SqlColumn[]): Promise<void> {
+  async retype(columns: readonly SqlColumn[]): Promise<void> {
+    await this.#file.own();
     return patiently(() => {
       const values = conversions(this.#handle, this.#columns, columns);
       this.#handle.exec(`ALTER TABLE ${this.sql} RENAME TO decant_narrow; ${this.#create(columns)};
@@ -90,6 +119,7 @@ export class SqliteStaging implements Staging {
   }
 
   async index(columns: readonly SqlColumn[]): Promise<void> {
+    await this.#file.own();
     if (columns.length === 0) return;
     const names = columns.map(({ name }) => name).join(', ');
     await patiently(() => this.#handle.exec(`CREATE INDEX ${this.sql}_key ON ${this.sql} (${names})`));
@@ -108,10 +138,12 @@ export class SqliteStaging implements Staging {
   #statementFor(count: number): BetterSqlite.Statement<Bound[]> {
     let statement = this.#inserts.get(count);
     if (!statement) {
-      const row = `(${this.#columns.map(() => '?').join(',')})`;
-      // OR FAIL keeps the rows before one that fails. That needs no journal, and their count says which it was.
       statement = this.#handle.prepare<Bound[]>(
-        `INSERT OR FAIL INTO ${this.sql} VALUES ${Array(count).fill(row).join(',')}`,
+        insertStatement(
+          this.sql,
+          this.#columns.map(() => '?'),
+          count,
+        ),
       );
       this.#inserts.set(count, statement);
     }

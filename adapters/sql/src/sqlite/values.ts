@@ -103,6 +103,12 @@ export function misfits(column: SqlColumn, cells: Column): number[] {
   return bind ? rowsWhere(cells, (value) => bind(value) === MISFIT, passes) : [];
 }
 
+/** The column takes its cells' plain text as it is. */
+export function isBoundAsText(column: SqlColumn): boolean {
+  const { type } = column.field;
+  return (type === 'string' || isTemporal(type)) && !binderFor(column);
+}
+
 /** Makes the function that gives cells as the values to bind. */
 export function converterTo(column: SqlColumn): (cells: Column) => readonly Bound[] {
   if (isText(column)) return (cells) => plainTexts(cells, column.field);

@@ -7,6 +7,7 @@ import { checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
 import { singleQuoted } from '../standard-sql.ts';
 import { alignTimeKeys } from './align-keys.ts';
+import { STAGING_PRAGMAS } from './bulk-sql.ts';
 import { schemaEntry } from './catalog.ts';
 import { hasKeywords } from './definition.ts';
 import { sqliteDialect, tableDefinition } from './dialect.ts';
@@ -14,6 +15,7 @@ import { openFile, patiently } from './file.ts';
 import { rebuildWidened } from './rebuild.ts';
 import { SqliteSession } from './session.ts';
 import { SqliteStaging } from './staging.ts';
+import { StagingFile } from './staging-file.ts';
 
 /** ATTACH needs both files in one encoding. */
 async function encodingOf(path: string): Promise<string> {
@@ -31,6 +33,7 @@ export class SqliteWriter implements Writer {
   readonly #temporary: string;
   /** On the staging file until `begin`, and then on the target. */
   #current: SqliteSession;
+  readonly #file: StagingFile;
   #stagingCount = 0;
   #layouts: readonly Layout[] = [];
   #becomesTarget = false;
@@ -40,10 +43,11 @@ export class SqliteWriter implements Writer {
   #isAborted = false;
 
   readonly session: Writer['session'] = {
-    rows: (sql) => this.#current.rows(sql),
+    rows: (sql) => this.#file.own().then(() => this.#current.rows(sql)),
     run: async (sql) => {
       // Lets a signal in between statements, each of which blocks.
       await new Promise(setImmediate);
+      await this.#file.own();
       return this.#current.run(this.#overridesConflicts ? sql.replace(/^(INSERT|UPDATE) /, '$1 OR ABORT ') : sql);
     },
   };
@@ -52,6 +56,7 @@ export class SqliteWriter implements Writer {
     this.#path = path;
     this.#temporary = temporary;
     this.#current = staging;
+    this.#file = new StagingFile(staging.handle);
   }
 
   static async open(path: string): Promise<SqliteWriter> {
@@ -62,12 +67,7 @@ export class SqliteWriter implements Writer {
     try {
       const handle = await openFile(temporary);
       // Large pages are a tenth faster to fill.
-      handle.pragma('page_size = 16384');
-      // The file is thrown away after a crash, so it needs no journal on disk. Larger pages mean fewer writes.
-      handle.exec(
-        `PRAGMA encoding = ${singleQuoted(encoding)}; PRAGMA page_size = 16384; PRAGMA cache_size = -4000;
-        PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN`,
-      );
+      handle.exec(`PRAGMA encoding = ${singleQuoted(encoding)}; PRAGMA page_size = 16384; ${STAGING_PRAGMAS}; BEGIN`);
       return new SqliteWriter(path, temporary, new SqliteSession(handle));
     } catch (error) {
       await rm(temporary, { force: true });
@@ -75,21 +75,25 @@ export class SqliteWriter implements Writer {
     }
   }
 
-  stageTable(layout: Layout, blame: Blame): Promise<Staging> {
+  async stageTable(layout: Layout, blame: Blame): Promise<Staging> {
     const create = (columns: readonly SqlColumn[]): string => tableDefinition(layout.sql, columns, layout.key);
-    return patiently(() => new SqliteStaging(this.#current.handle, layout.sql, layout.columns, create, blame));
+    const handle = await this.#file.own();
+    return patiently(() => new SqliteStaging(this.#file, handle, layout.sql, layout.columns, create, blame));
   }
 
-  stageRows(columns: readonly SqlColumn[], blame: Blame): Promise<Staging> {
+  async stageRows(columns: readonly SqlColumn[], blame: Blame): Promise<Staging> {
     const name = `decant_staged_${++this.#stagingCount}`;
     // With the target's affinity and collation, keys compare alike in both, and an index can be used.
     const create = (staged: readonly SqlColumn[]): string =>
       `CREATE TABLE ${name} (${staged.map((column) => `${column.name} ${column.type}${column.collation ?? ''}`).join(', ')})`;
-    return patiently(() => new SqliteStaging(this.#current.handle, name, columns, create, blame));
+    const handle = await this.#file.own();
+    return patiently(() => new SqliteStaging(this.#file, handle, name, columns, create, blame));
   }
 
   async begin(layouts: readonly Layout[]): Promise<void> {
     this.#layouts = layouts;
+    await this.#file.own();
+    await this.#file.close();
     await this.#current.run('COMMIT');
     await this.#current.close();
     // SQLite would play a journal that was left behind back into the new file.
@@ -99,7 +103,8 @@ export class SqliteWriter implements Writer {
     else await this.#beginInTarget();
   }
 
-  alignKeys(layout: Layout, staged: string): Promise<void> {
+  async alignKeys(layout: Layout, staged: string): Promise<void> {
+    await this.#file.own();
     return patiently(() => alignTimeKeys(this.#current.handle, layout, staged));
   }
 
@@ -127,6 +132,7 @@ export class SqliteWriter implements Writer {
 
   async abort(): Promise<void> {
     this.#isAborted = true;
+    await this.#file.close();
     await this.#current.close();
     await rm(this.#temporary, { force: true });
   }

@@ -1,0 +1,3 @@
+import { serveInserts } from '@decant/sql/sqlite-worker';
+
+serveInserts();
