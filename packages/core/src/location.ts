@@ -16,12 +16,15 @@ export interface Location {
 
 const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
 const HOSTS = /^(?:(?:\[[^\]]*\]|[^:,[\]]*)(?::\d*)?(?:,|$))+$/;
-const SECRET_PARAMETER = /([?&;][^=&;#]*(?:pass|pwd|secret|token|key|sig|credential|auth)[^=&;#]*=)[^&#]*/gi;
+const SECRET_PARAMETER = /([?&;][^=&;#]*(?:pass|pwd|secret|token|key|sig|credential|auth|code|jwt)[^=&;#]*=)[^&#]*/gi;
 
 /** Hides the password and any tokens in a URL. */
 export function redact(url: string): string {
   // Greedy, because people leave @ and / unescaped in passwords.
-  return url.replace(SECRET_PARAMETER, '$1***').replace(/^([^/]*\/\/[^:/]*:).*@/s, '$1***@');
+  return url
+    .replace(SECRET_PARAMETER, '$1***')
+    .replace(/^([^/]*\/\/[^:/]*:).*@/s, '$1***@')
+    .replace(/^(https?:\/\/)[^/?#]*@/i, '$1***@');
 }
 
 function splitAt(text: string, hash: number): { address: string; dataset?: string } {

@@ -8,7 +8,7 @@ export { cannotAppend } from './output/cannot-append.ts';
 export { publish, syncToDisk } from './output/publish.ts';
 export { realPathOf, temporaryPathBeside } from './output/temporary-path.ts';
 export { writePage } from './output/write-page.ts';
-export { remoteDrivers } from './remote/index.ts';
+export * from './remote/index.ts';
 export { openSpill, type Spill } from './spill.ts';
 export { storeFormat } from './store-format.ts';
 export { fileDriver } from './stores/file-driver.ts';

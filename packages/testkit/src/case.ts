@@ -10,5 +10,5 @@ export type Ability = 'types' | 'keys' | 'append' | 'upsert';
 export interface Case {
   readonly name: string;
   readonly needs?: readonly Ability[];
-  run(store: DataStore, has: (ability: Ability) => boolean): Promise<void>;
+  run(store: DataStore, has: (ability: Ability) => boolean, longestText: number): Promise<void>;
 }

@@ -8,6 +8,8 @@ export interface Enrolment {
   /** Opens a new, empty store. The suite closes it. */
   createStore(): DataStore | Promise<DataStore>;
   readonly supports: readonly Ability[];
+  /** The most characters that a cell can hold, if there is such a limit. */
+  readonly longestText?: number;
 }
 
 export interface ConformanceTest {
@@ -22,7 +24,11 @@ export interface ConformanceTest {
  * for (const { name, run } of conformanceTests({ createStore, supports: ['append'] })) test(name, run);
  * ```
  */
-export function conformanceTests({ createStore, supports }: Enrolment): ConformanceTest[] {
+export function conformanceTests({
+  createStore,
+  supports,
+  longestText = Number.POSITIVE_INFINITY,
+}: Enrolment): ConformanceTest[] {
   const has = (ability: Ability): boolean => supports.includes(ability);
   return [...VALUE_CASES, ...MODE_CASES, ...STORE_CASES]
     .filter(({ needs = [] }) => needs.every(has))
@@ -31,7 +37,7 @@ export function conformanceTests({ createStore, supports }: Enrolment): Conforma
       async run() {
         const store = await createStore();
         try {
-          await test.run(store, has);
+          await test.run(store, has, longestText);
         } finally {
           await store.close();
         }

@@ -7,10 +7,11 @@ import { AWKWARD_NAMES, EDGE_VALUES, ORDINARY_VALUES } from './samples.ts';
 const ID: Field = { name: 'id', type: 'integer' };
 const TEXT: Field = { name: 'text', type: 'string' };
 
-function roundTrip(title: string, type: FieldType, values: readonly Value[]): Case {
+function roundTrip(title: string, type: FieldType, samples: readonly Value[]): Case {
   return {
     name: `gives back ${title} ${type} values`,
-    async run(store, has) {
+    async run(store, has, longestText) {
+      const values = samples.map((value) => (typeof value === 'string' ? value.slice(0, longestText) : value));
       const fields: Field[] = [ID, { name: 'value', type }];
       const rows = [...values, null].map((value, index) => [index + 1, value]);
       await write(store.dataset('t'), rows, { fields });

@@ -21,6 +21,8 @@ export interface Connection {
   readonly identity: string;
   /** A store of named datasets. Otherwise it is one table, such as a CSV file, and `dataset` may be undefined. */
   readonly holdsMany: boolean;
+  /** The dataset that the location means, where only the store can say, as with the id in a spreadsheet's link. */
+  readonly dataset?: string;
   /** One transaction can hold several stages, and publishes them together. */
   readonly sharesCommit?: boolean;
   /** Tables that others refer to come first. */

@@ -34,7 +34,8 @@ export class Endpoint {
       const location = parseLocation(String(text));
       try {
         const driver = await driverFor(location, format);
-        return { connection: await driver.connect(location, format), dataset: location.dataset, label: location.label };
+        const connection = await driver.connect(location, format);
+        return { connection, dataset: connection.dataset ?? location.dataset, label: location.label };
       } catch (error) {
         throw inDataset(error, location.label);
       }
