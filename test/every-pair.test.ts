@@ -76,3 +76,27 @@ for (const store of STORES.slice(1)) {
     }
   });
 }
+
+for (const store of STORES.filter((name) => name !== 'json')) {
+  test.skipIf(isMissing(store))(`${store} refuses to mix currencies`, async () => {
+    const [path, location] = [
+      scratch({ 'usd.csv': 'id,p\n1,$5.00\n', 'eur.csv': 'id,p\n2,€5.00\n' }),
+      await newLocation(store),
+    ];
+    await copy(path('usd.csv'), location);
+    await expect(copy(path('eur.csv'), location, { mode: 'append' })).rejects.toThrow(/in \$, but the source is in €/);
+  });
+}
+
+for (const store of STORES.slice(2)) {
+  test.skipIf(isMissing(store))(`${store} remembers that days come first, and says when it goes by that`, async () => {
+    const [path, location] = [
+      scratch({ 'a.csv': 'id,day\n1,25/03/2024\n', 'b.csv': 'id,day\n2,04/05/2024\n' }),
+      await newLocation(store),
+    ];
+    await copy(path('a.csv'), location);
+    const { notices } = await copy(path('b.csv'), location, { mode: 'append' });
+    expect(notices.filter(({ field }) => field === 'day')).toMatchObject([{ code: 'TYPED_BY_TARGET' }]);
+    expect((await collect(source(location).records())).map(({ day }) => day)).toEqual(['2024-03-25', '2024-05-04']);
+  });
+}

@@ -1,6 +1,7 @@
 import {
   type ByteSink,
   type ByteSource,
+  checkSameUnit,
   type Field,
   isNumeric,
   isTemporal,
@@ -18,6 +19,7 @@ import { type CsvPlan, CsvWriter } from './csv-writer.ts';
 /** New numbers and dates are spelt like those above them, or the column would no longer read as one type. */
 function spellerFor(incoming: Field, existing: Field | undefined): CellSpeller {
   const { type } = incoming;
+  checkSameUnit(incoming, existing);
   const isAlike =
     existing && ((isNumeric(type) && isNumeric(existing.type)) || (isTemporal(type) && isTemporal(existing.type)));
   if (!isAlike || JSON.stringify(existing.spelling) === JSON.stringify(incoming.spelling))

@@ -50,7 +50,7 @@ function isColumnOfLists({ rows }: Trial, delimiter: string, sample: Sample): bo
     return false;
   const cells = rest.slice(0, 30).flat();
   if (cells.some(({ text, isQuoted }) => isQuoted || isTyped(kindOfText(text.trim())))) return false;
-  return delimiter !== ',' || rest.every((row) => row.slice(1).every(({ text }) => text.startsWith(' ')));
+  return delimiter !== ',' || !/,\S/.test(sample.text);
 }
 
 /** The delimiter that makes the best table of a sample, `preferred` if none does, or '' if commas are part of the values. */

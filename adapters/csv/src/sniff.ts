@@ -1,8 +1,8 @@
-import { type Dialect, quote as quoted, type ReadRequest, RunError } from '@decant/core';
+import { type Dialect, type Notify, quote as quoted, type ReadRequest, RunError } from '@decant/core';
 import { firstBytes, type TextSource } from '@decant/io';
 import type { Stretch } from './scanned-grids.ts';
 import { sniffDelimiter, tryDelimiter } from './sniff-delimiter.ts';
-import { type Sample, steadiness, type Trial } from './trial.ts';
+import { type Sample, steadiness, type Trial, type TrialCell } from './trial.ts';
 
 const SAMPLE_SIZES = [32 * 1024, 256 * 1024, 2048 * 1024];
 const ENOUGH_LINES = 20;
@@ -47,12 +47,22 @@ function withoutBackslashes(sample: Sample, trial: (sample: Sample) => Trial, qu
   return faultsOf(trial(blanked)) < faultsOf(trial(sample)) ? blanked : undefined;
 }
 
-function sniffQuote(sample: Sample, delimiter: string): string {
+function sniffQuote(sample: Sample, delimiter: string, notify: Notify): string {
   const double = tryDelimiter(sample, delimiter, '"', true);
   const quotedRows = ({ rows }: Trial): number => rows.filter((cells) => cells.some((cell) => cell.isQuoted)).length;
   if (delimiter === '\t' && double.unclosed > 0 && double.strays > 0) {
     // Many writers of tab-separated text never quote, so a cell may simply start with a quote.
     if (faultsOf(tryDelimiter(sample, delimiter, '', false)) === 0) return '';
+  }
+  const swallowsRows = ({ text }: TrialCell): boolean => /\n.*\t/.test(text);
+  if (
+    delimiter === '\t' &&
+    double.rows.flat().some(swallowsRows) &&
+    faultsOf(tryDelimiter(sample, delimiter, '', false)) === 0
+  ) {
+    const message =
+      'A quoted cell holds lines that look like whole rows. If quotes are ordinary text here, use --quote none.';
+    notify({ code: 'QUOTES_DOUBTFUL', message });
   }
   if (quotedRows(double) > 0 || !sample.text.includes("'")) return '"';
   const single = tryDelimiter(sample, delimiter, "'", true);
@@ -84,7 +94,7 @@ export async function sniff(text: TextSource, options: ReadRequest, preferred: s
     markFrom('delimiter', options.delimiter) ??
     announced ??
     sniffDelimiter(sample, trialQuote, preferred, options.notify);
-  const quote = givenQuote ?? sniffQuote(sample, delimiter);
+  const quote = givenQuote ?? sniffQuote(sample, delimiter, options.notify);
   const unescaped = withoutBackslashes(sample, (some) => tryDelimiter(some, delimiter, quote, true), quote);
   const skipInitialSpace = hasInitialSpaces(unescaped ?? sample, delimiter, quote);
   const { rows } = tryDelimiter(unescaped ?? sample, delimiter, quote, skipInitialSpace);

@@ -57,6 +57,10 @@ test('a close call between delimiters is reported', async () => {
   expect((await readText('item;price\ntea;1,5\njam;2,5\n')).codes).toEqual([]);
 });
 
+test('a quote that swallows whole rows of a TSV file is reported', async () => {
+  expect((await readText('id\tname\n1\t"Al\n2\tx\n3\t6"\n4\tz\n')).codes).toContain('QUOTES_DOUBTFUL');
+});
+
 test('what first appears after the sample is read all the same', async () => {
   const { rows, codes } = await readText(`town,n\n${'Oslo,1\n'.repeat(60_000)}Tromsø,2\n"the \\"old\\" town",3\n`);
   expect(rows.slice(-2)).toEqual([

@@ -11,6 +11,7 @@ export { RecordCollector } from './batch/record-collector.ts';
 export { TextBuffer } from './batch/text-buffer.ts';
 export { NULL_BOUND, TextColumn, type TextType } from './batch/text-column.ts';
 export { bytesBelow, bytesEqual, firstBytesOf, firstFlagged, repeatByte } from './batch/words.ts';
+export { checkList } from './check-options.ts';
 export { type BadRowExample, type BadRowSummary, BadRowTally } from './commands/bad-row-tally.ts';
 export { type CopyOptions, type CopyResult, copy, type TargetLike } from './commands/copy.ts';
 export { type DescribedField, type DescribeOptions, type Description, describe } from './commands/describe.ts';
@@ -18,7 +19,7 @@ export { type Preview, type PreviewOptions, preview } from './commands/preview.t
 export type { Connection, Driver, Stage, Transaction, WriteRequest } from './contracts/driver.ts';
 export type { ByteSink, ByteSource, Catalog, Editor, FileStore, Format, FormatWriter } from './contracts/format.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
-export { illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
+export { checkSameUnit, illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
 export { converterFor } from './conversion/fit-column.ts';
 export { textReaderFor } from './conversion/read-text.ts';
 export { deliver, type Flow, type FlowResult, type RowCounts } from './delivery/deliver.ts';
@@ -80,6 +81,7 @@ export {
   registerFormat,
 } from './registry.ts';
 export { MISSING_MARKERS } from './spelling/markers.ts';
+export { looksLikeCode } from './spelling/numbers.ts';
 export {
   isPlainBoolean,
   readShortNumber,

@@ -136,3 +136,41 @@ test('a column of text in a database can be pinned to the JSON that it holds', a
   await copy(fromRecords([{ text: '{"k":[1]}' }, { text: null }]), location);
   expect((await readAll(location, { types: { text: 'json' } })).rows).toEqual([[{ k: [1] }], [null]]);
 });
+
+test('a file is not replaced by its own rows if more than rows would be lost', async () => {
+  const text = 'Stock list\n\nk,n\na,1\nb,2\n';
+  const path = scratch({ 'a.csv': text });
+  await expect(copy(path('a.csv'), path('a.csv'), { mode: 'replace' })).rejects.toThrow(/would lose.*Stock list/);
+  expect(readFileSync(path('a.csv'), 'utf8')).toBe(text);
+});
+
+test('a glob never reads its own target', async () => {
+  const path = scratch({ 'a.csv': 'n\n1\n' });
+  await copy(path('*.csv'), path('all.csv'));
+  await expect(copy(path('*.csv'), path('all.csv'), { mode: 'replace' })).rejects.toThrow(
+    /matches the source's pattern/,
+  );
+});
+
+test.each([{ checks: [] }, { dryrun: true }, { key: 'id' }, { select: 'id' }])(
+  'the option %j is refused',
+  async (options) => {
+    const path = scratch({ 'a.csv': 'id\n1\n' });
+    await expect(copy(path('a.csv'), path('b.db'), options)).rejects.toMatchObject({ code: 'INVALID_OPTION' });
+    expect(() => target(path('b.db'), options)).toThrow(/option|array/);
+  },
+);
+
+test.each([Promise.resolve({ a: 1 }), new Map([['a', 1]]), [{ a: 'x' }]])(
+  '%o is not taken for a record',
+  async (item) => {
+    const output = target(scratch()('a.json'), { fields: [{ name: 'a', type: 'string' }] });
+    await expect(output.append(item)).rejects.toMatchObject({ code: 'BAD_ROW' });
+  },
+);
+
+test.each(['0E8', '+49', '(12)', '007'])('the code %s is not appended to a column of integers', async (code) => {
+  const path = scratch({ 'a.csv': 'id,z\n1,12345\n', 'b.csv': `id,z\n2,${code}\n` });
+  await copy(path('a.csv'), path('a.db#t'));
+  await expect(copy(path('b.csv'), path('a.db#t'), { mode: 'append' })).rejects.toThrow(/looks like a code/);
+});

@@ -54,6 +54,31 @@ test.each([
   expect((await readText(text)).names).toEqual(names);
 });
 
+test.each([
+  'task,owner\nFix,Al\nPaint,Bo\n* Call,Cy\n',
+  'event,user\nlogin,al\nlogin,bo\nUpdated: invoice 7,cy\n',
+  'title,author,year\nEmma,Austen,1815\nKim,Kipling,1901\nSource Code: A Life,Gray,\n',
+  'name,desc,price\nRug,wool,5\nMat,jute,6\nThe Long Road to the End of the World,,\n',
+  'code\nA\n\n* B\n',
+  'my full name\n\nAnn\nBob\n',
+  'id,name,qty\n1,A,\n2,B,\n3,Sum Ting,\n',
+  'name,qty\nA,0\nB,0\nTotal Gas,0\n',
+  'name,qty\nA,1\nB,2\nTotal Recall,3\n',
+  'name,salary\nAnn,[redacted]\nBob,5\nCy,6\n',
+  'name,,amount\nAnn,Lee,pending\nBo,Ray,5\nCy,Do,6\n',
+  'address\n1 Main St, Leeds\n2 High St, York\n3 Low St, Hull\n',
+  'name,,\nAnn,Paris,FR\nBob,Rome,IT\nCy,Oslo,NO\n',
+  '2023,2024\n5,2024\n2001,7\n8,9\n',
+])('every line of %j after the first is a row', async (text) => {
+  const { rows, facts } = await readText(text);
+  expect([facts.headerLines, rows.length]).toEqual([[1], 3]);
+});
+
+test('a header is not dropped for the sake of wider rows below it', async () => {
+  const text = 'name,email\nAnn,a@x\nBob,b@x,extra,more\nCy,c@x,1,2\nDi,d@x,3,4\nEd,e@x,5,6\n';
+  await expect(readText(text)).rejects.toThrow(/line 3: The row has 4 cells/);
+});
+
 test('a file with no header loses no row, and one with only a header has fields', async () => {
   expect((await readText('7,0.5\n8,1.5\n9,2.5\n')).rows).toEqual([
     [7, 0.5],

@@ -42,6 +42,7 @@ test.each([
   [['00731', '54000']],
   [['+441632960001', '+35312345678']],
   [['0E8', '12E3']],
+  [['10.100.200.123', '192.168.100.101']],
   [['Y', 'N']],
   [['NA', 'NO', 'SE']],
   [['03/04/2024', '05/06/2024']],
@@ -78,6 +79,7 @@ test('a pin converts, and what fails it is an error with its place', async () =>
     code: 'BAD_VALUE',
     where: { line: 3, field: 'v', value: '2.5' },
   });
+  await expect(column(['25/03/2024'], { types: { v: 'date:%Y%m%d' } })).rejects.toThrow(/in the form %Y%m%d/);
   await expect(column(['1'], { types: { V2: 'integer' } })).rejects.toMatchObject({ code: 'UNKNOWN_FIELD' });
 });
 
@@ -96,4 +98,16 @@ test('a long decimal refuses arithmetic, and decimals can be had as digits', asy
   const [long] = (await column(['0.1234567890123456789012'])).values;
   expect(() => long * 2).toThrow(/round/);
   expect((await column(['1.50'], { decimals: 'string' })).values).toEqual(['1.50']);
+});
+
+test.each([
+  ['25/3/2024', '02/12/2024'],
+  ['1st Sept 2024', '22nd Sept 2024'],
+  ['Mon, 4 Mar 2024 9:05 pm', 'Tue, 12 Mar 2024 11:05 am'],
+  ['25.03.2024 10:00:00,5 +0100', '26.03.2024 10:00:00,25 +0200'],
+  ['2024年3月5日', '2024年12月25日'],
+])('a file that has %s reads the same under its own schema', async (...cells) => {
+  const inferred = await column(cells);
+  expect(inferred.type).not.toBe('string');
+  expect((await column(cells, { schema: toTableSchema([inferred.field]) })).values).toEqual(inferred.values);
 });

@@ -1,8 +1,8 @@
-import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { audit, copy, fromBytes, preview, source, toStream } from 'decant';
+import { audit, copy, fromBytes, fromRecords, preview, source, toStream } from 'decant';
 import { expect, test } from 'vitest';
 import { collect, readAll, scratch } from '../../../test/helpers.ts';
 
@@ -66,4 +66,20 @@ test.each([
   await copy(upload, toStream(download, { format: 'ndjson' }));
   expect(await text(download)).toBe('{"n":1}\n{"n":2}\n');
   await upload.close();
+});
+
+test('of appends that race, every one that succeeds keeps its row', async () => {
+  const path = scratch({ 'a.ndjson': '{"n":0}\n' });
+  const landed = [0];
+  for (let first = 1; first < 60; first += 3) {
+    const append = (n) =>
+      copy(fromRecords([{ n }]), path('a.ndjson'), { mode: 'append' }).then(
+        () => landed.push(n),
+        (error) => expect(error.code).toBe('CHANGED_MEANWHILE'),
+      );
+    await Promise.all([first, first + 1, first + 2].map(append));
+  }
+  expect(landed.length).toBeGreaterThan(20);
+  expect((await readAll(path('a.ndjson'))).rows.flat().sort()).toEqual(landed.sort());
+  expect(readdirSync(path())).toEqual(['a.ndjson']);
 });

@@ -12,6 +12,7 @@ test.each([
   [{ type: 'integer' }, ['1', '2.5', '']],
   [{ type: 'number' }, ['1.5', 'many', '2']],
   [{ type: 'date', format: '%d/%m/%Y' }, ['01/02/2024', '01/13/2024']],
+  [{ type: 'date', format: '%Y-%m-%d' }, ['2024-03-24', '25/03/2024']],
   [{ type: 'datetime' }, ['2024-01-01T00:00:00Z', 'soon', '2024-01-01T00:00:00']],
   [{ type: 'boolean' }, ['1', '2', 'false']],
   [{ type: 'string', format: 'email' }, ['a@example.org', 'a@b']],
@@ -178,6 +179,14 @@ test('with rejects, failing rows are set aside, and claim no key', async () => {
   ]);
   const check = [...GATE, { rowCount: { min: 3 } }];
   await expect(copy(csv(LOAD), path('b.csv'), { check, rejects: path('bad.csv') })).rejects.toThrow(/It has 2 rows/);
+});
+
+test('no row lands that refers to one that was set aside', async () => {
+  const path = scratch();
+  const check = [{ foreignKey: { fields: 'up', reference: { fields: 'id' } } }, { field: 'id', minimum: 0 }];
+  const load = (text) => copy(csv(text), path('a.csv'), { check, rejects: path('bad.csv') });
+  await expect(load('id,up\n1,\n-4,1\n5,-4\n')).rejects.toThrow(/refers to "-4"/);
+  expect((await load('id,up\n1,\n-4,1\n5,1\n')).rowsWritten).toBe(2);
 });
 
 test("suggested checks pass on tomorrow's data, and catch damage", async () => {

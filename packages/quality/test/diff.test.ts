@@ -24,6 +24,7 @@ test.each([
   [true, 'binary', Uint8Array.of(1, 2), 'string', 'AQI='],
   [true, 'float', Number.NaN, 'string', 'NaN'],
   [false, 'integer', 420, 'string', '00420'],
+  [false, 'integer', 12000, 'string', '12E3'],
   [false, 'integer', 5, 'string', '$5'],
   [false, 'integer', 2n ** 53n + 1n, 'float', 2 ** 53],
   [false, 'string', '', 'string', null],
@@ -36,6 +37,10 @@ test.each([
 ])('it is %s that the %s %o equals the %s %o', async (equal, typeA, a, typeB, b) => {
   expect((await diff(one(typeA, a), one(typeB, b))).equal).toBe(equal);
   expect((await diff(one(typeB, b), one(typeA, a))).equal).toBe(equal);
+});
+
+test('amounts in two currencies differ', async () => {
+  expect((await diff(csv('p\n$5.00\n'), csv('p\n€5.00\n'))).equal).toBe(false);
 });
 
 test('with a key, it lists added, removed and changed rows and cells', async () => {

@@ -71,6 +71,8 @@ export function findingFor(name: string, profile: Profile, rowCount: number): Fi
     label: hint?.label,
     description: hint?.description,
     unit: hint?.unit,
+    // Values that are stored as text are in plain form, whatever their source's was.
+    spelling: isText || hint?.type !== type ? undefined : hint.spelling,
     analyticalType: hint?.analyticalType,
     nativeType: isText ? undefined : NATIVE_PREFIX + (kinds.join('|') || 'null'),
   });

@@ -12,7 +12,16 @@ const VERSION = 1;
 export interface Hint
   extends Pick<
     Field,
-    'name' | 'type' | 'nullable' | 'primaryKey' | 'scalars' | 'label' | 'description' | 'unit' | 'analyticalType'
+    | 'name'
+    | 'type'
+    | 'nullable'
+    | 'primaryKey'
+    | 'scalars'
+    | 'label'
+    | 'description'
+    | 'unit'
+    | 'analyticalType'
+    | 'spelling'
   > {
   /** Its values are stored as text, since BSON's type couldn't hold them all. */
   readonly isText?: boolean;

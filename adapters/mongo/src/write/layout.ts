@@ -20,9 +20,21 @@ export function hasOwnIds({ stored }: Layout): boolean {
 }
 
 export function hintOf({ field, path, isText }: StoredField): Hint {
-  const { name, type, nullable, primaryKey, scalars, label, description, unit, analyticalType } = field;
+  const { name, type, nullable, primaryKey, scalars, label, description, unit, analyticalType, spelling } = field;
   const storage = { isText: isText || undefined, isNested: path.length > 1 || undefined };
-  return given({ name, type, nullable, primaryKey, scalars, label, description, unit, analyticalType, ...storage });
+  return given({
+    name,
+    type,
+    nullable,
+    primaryKey,
+    scalars,
+    label,
+    description,
+    unit,
+    analyticalType,
+    spelling,
+    ...storage,
+  });
 }
 
 export function checkNames({ fields }: WriteRequest): void {

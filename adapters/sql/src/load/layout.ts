@@ -1,6 +1,7 @@
 import {
   alreadyExists,
   type BadCell,
+  checkSameUnit,
   DataError,
   type Field,
   listNames,
@@ -160,11 +161,7 @@ export class Layout {
       this.notify('COLUMN_COMPUTED', field.name, "is computed by the database, so the source's values are not used.");
       return { ...field, nullable: undefined };
     }
-    if (field.unit && incoming.unit && field.unit !== incoming.unit) {
-      throw new DataError('FIELD_MISMATCH', `The column is in ${field.unit}, but the source is in ${incoming.unit}.`, {
-        field: field.name,
-      });
-    }
+    checkSameUnit(incoming, field);
     const { alsoHolds } = this.dialect.nativeType(column.type);
     const takesIncoming = isUntyped(this.dialect, column) || alsoHolds?.includes(incoming.type);
     return takesIncoming ? { ...field, type: incoming.type, scalars: incoming.scalars } : field;

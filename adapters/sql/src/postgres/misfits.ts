@@ -38,9 +38,12 @@ export function misfits({ type }: SqlColumn, cells: Column): number[] {
   const held = nativeType(type).type;
   if (held === 'timestamp') return rowsBeyondCalendar(cells);
   const rounds = held === 'string' || held === 'json' ? roundingOf(type) : undefined;
+  const wantsZone = /^time(\(\d\))? with time zone$/.test(type);
   const wantsArray = isArray(type);
   if (!rounds && !wantsArray) return [];
   return rowsWhere(cells, (value) => {
+    // The server would give a time with no zone its own.
+    if (wantsZone && !/\d ?([+-]\d[\d:]*|Z|UTC)$/i.test(textOf(value))) return true;
     // A string is taken as PostgreSQL's own way to write an array.
     if (wantsArray && typeof value !== 'string' && (!Array.isArray(value) || holdsObject(value))) return true;
     return !!rounds && !!textOf(value).match(NUMBERS)?.some(rounds);

@@ -1,7 +1,7 @@
 import { counted, DataError, DecantError } from '../errors.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
 import { acceptValue } from '../values/accept.ts';
-import type { Value } from '../values/value.ts';
+import { isPlainObject, type Value } from '../values/value.ts';
 import { range, ValueColumn } from './column.ts';
 import type { RawBatch } from './raw-batch.ts';
 
@@ -43,7 +43,7 @@ export class RecordCollector {
   /** Says whether there is now enough for a batch. An item that is refused leaves no trace. */
   add(item: unknown): boolean {
     if (typeof item !== 'object' || item === null) throw this.#badRow(`Expected a record, but got ${String(item)}.`);
-    const keys = Array.isArray(item) ? this.#keysOfRow(item) : Object.keys(item);
+    const keys = Array.isArray(item) ? this.#keysOfRow(item) : this.#keysOfRecord(item);
     const values: unknown[] = Array.isArray(item) ? [...item] : Object.values(item);
     for (let index = 0; index < keys.length; index++) values[index] = this.#accept(keys[index], values[index]);
     for (let index = 0; index < keys.length; index++) {
@@ -73,9 +73,20 @@ export class RecordCollector {
     return batch;
   }
 
+  /** A promise, a Map, or an instance with only getters has no keys of its own, and would become a row of nulls. */
+  #keysOfRecord(record: object): string[] {
+    const keys = Object.keys(record);
+    if ((keys.length > 0 && !(record instanceof Promise)) || isPlainObject(record)) return keys;
+    const hint = record instanceof Promise ? 'Await it first.' : 'Make a plain object of it first.';
+    throw this.#badRow(`Expected a record, but got a ${(record as object).constructor.name}.`, hint);
+  }
+
   #keysOfRow(row: readonly unknown[]): readonly string[] {
     const names = this.#declared;
     if (!names) throw this.#badRow('An array has no field names.', 'Give the fields option, or use records.');
+    const isRecord = (item: unknown): boolean => isPlainObject(item) && names.every((name) => name in item);
+    if (isRecord(row[0]) && row.every(isRecord))
+      throw this.#badRow('Expected a row, but got an array of records.', 'Add them one at a time.');
     if (row.length === names.length) return names;
     throw this.#badRow(`The row has ${counted(row.length, 'value')} for ${counted(names.length, 'field')}.`);
   }

@@ -1,4 +1,5 @@
 import type { Batch } from '../batch/batch.ts';
+import { checkList } from '../check-options.ts';
 import { pairFields } from '../conversion/fit-batch.ts';
 import { type DeliveryResult, deliver, type Flow } from '../delivery/deliver.ts';
 import type { Destination } from '../delivery/load.ts';
@@ -182,6 +183,7 @@ export async function copy(
     expand: reading.expand,
   });
   const locations = [to].flat();
+  for (const [name, list] of Object.entries({ key, only, steps })) checkList(name, list);
   checkCombination(options, locations.length);
   const targets = await Promise.all(locations.map((location) => destinationOf(location, writing)));
 

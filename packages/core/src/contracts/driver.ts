@@ -31,6 +31,8 @@ export interface Connection {
   read(request: ReadRequest): Promise<Table>;
   begin(): Transaction;
   destroy(dataset: string | undefined): Promise<void>;
+  /** Whether reading it would read the store with this identity too, as a glob may. */
+  includes?(identity: string): Promise<boolean>;
   /** Makes every read see one state of the store, until the function that it gives is called. */
   snapshot?(): Promise<() => Promise<void>>;
   /** The greatest value of a field, at full precision; nothing if it has none. Needed for incremental copies. */

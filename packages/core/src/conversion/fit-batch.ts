@@ -26,6 +26,14 @@ export function unpairedFields(from: readonly Field[], to: readonly Field[]): Fi
   return from.filter((_, index) => !paired.has(index));
 }
 
+/** Amounts in two currencies must not end up in one field. */
+export function checkSameUnit(from: Field | undefined, to: Field | undefined): void {
+  if (!from?.unit || !to?.unit || from.unit === to.unit) return;
+  throw new DataError('FIELD_MISMATCH', `The column is in ${to.unit}, but the source is in ${from.unit}.`, {
+    field: to.name,
+  });
+}
+
 /** Makes the function that converts batches to a target's fields, which it matches by name. No field may be dropped. */
 export function batchFitterFor(from: readonly Field[], to: readonly Field[]): BatchFitter {
   const homeless = namesOf(unpairedFields(from, to));
@@ -35,6 +43,7 @@ export function batchFitterFor(from: readonly Field[], to: readonly Field[]): Ba
     });
   }
   const sources = pairFields(from, to);
+  for (const [index, field] of to.entries()) checkSameUnit(from[sources[index]], field);
   // Markers were turned into nulls when the rows were read. In text that is being written, they are text.
   const fitters = to.map((field, index) =>
     fitterFor(field.type === 'string' ? { ...field, missingValues: undefined } : field, from[sources[index]]),

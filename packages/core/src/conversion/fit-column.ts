@@ -4,6 +4,7 @@ import { packText } from '../batch/pack-text.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { quote } from '../errors.ts';
 import { type Field, type FieldType, isNumeric } from '../field.ts';
+import { looksLikeCode } from '../spelling/numbers.ts';
 import { SHAPE, scanNumber, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
 import { Decimal } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
@@ -71,9 +72,8 @@ function toStrings(column: Column, markers: ReadonlySet<string>): Column {
   return new ValueColumn(strings.map((text) => (text !== null && markers.has(text) ? null : text)));
 }
 
-const CODE = /^(0\d+|\+\d{7,})$/;
 const LOSES_CODE: Misfit = {
-  problem: 'looks like a code, which would lose its start as a number',
+  problem: 'looks like a code, which would lose its spelling as a number',
   hint: 'Use --evolve to make the column text, or --type to read it as a number.',
 };
 
@@ -87,14 +87,14 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
   const convert: ColumnFitter = (column, badCells) => {
     const isText = column instanceof TextColumn;
     const isNumbers = isText && isNumeric(column.type);
-    const takesShortCut = isText && isNumeric(type) && (isNumbers || spelling.decimalMark === '.');
+    const takesShortCut = isText && isNumeric(type) && (isNumbers || (spelling.decimalMark === '.' && !keepsCodes));
     const plain = cellTexts(column).map((value, row) => {
       if (value === null) return null;
       const text = typeof value === 'boolean' && isNumeric(type) ? String(Number(value)) : textOf(value).trim();
       if (text === '' || markers.has(text)) return null;
       if (takesShortCut && isPlainNumberAt(column, row, type) && text.length === textOf(value).length) return text;
-      const read: TextReader = typeof value === 'string' && !isNumbers ? readSpelt : readTyped;
-      const result = keepsCodes && isNumeric(type) && CODE.test(text) ? LOSES_CODE : read(text);
+      const read: TextReader = typeof value === 'string' && (!isText || column.holdsStrings) ? readSpelt : readTyped;
+      const result = keepsCodes && isNumeric(type) && looksLikeCode(text) ? LOSES_CODE : read(text);
       if (typeof result === 'string') return result;
       badCells.push(badCell(name, row, textOf(value), result));
       return null;

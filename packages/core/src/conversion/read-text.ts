@@ -68,6 +68,8 @@ function asTimeType(iso: string, { name, type }: Field): string | Misfit {
 function timeReader(field: Field, { order, pattern, utc }: Spelling): TextReader {
   const { name, type } = field;
   const byPattern = pattern === undefined ? undefined : patternReader(pattern);
+  // A pattern that the user gave is a demand. One that was inferred, or that a store remembers, only settles the order.
+  const isStrict = byPattern !== undefined && !field.inferred && field.nativeType === undefined;
   const ambiguous: Misfit = {
     problem: 'could have the day or the month first',
     hint: `Say which with --type ${name}=${type}:dmy or :mdy.`,
@@ -78,7 +80,7 @@ function timeReader(field: Field, { order, pattern, utc }: Spelling): TextReader
   const toIso = (text: string): string | Misfit => {
     const matched = byPattern?.(text);
     if (matched) return matched;
-    const time = readTime(text);
+    const time = isStrict ? undefined : readTime(text);
     if (!time) return pattern ? { problem: `is not a ${type} in the form ${pattern}` } : notA(type);
     if (settledOrder) return time[settledOrder] ?? { problem: `is not a ${type} in the order ${settledOrder}` };
     return time.dmy && time.mdy && time.dmy !== time.mdy ? ambiguous : (time.dmy ?? time.mdy ?? notA(type));

@@ -1,5 +1,6 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
+import { quote } from '../errors.ts';
 import type { Field } from '../field.ts';
 import { type Notice, NoticeBoard } from '../notice.ts';
 import type { Control } from '../options.ts';
@@ -8,6 +9,7 @@ import { runSteps, type Step, type StepRun, startSteps } from '../steps/step.ts'
 import type { SourceStream } from '../streams/source-stream.ts';
 import { CommitGroup } from './commit-group.ts';
 import { type Destination, Load, type LoadContext, type LoadPlan } from './load.ts';
+import { checkOverlap } from './overlap.ts';
 
 /** One source, through steps, into targets. */
 export interface Flow {
@@ -69,6 +71,7 @@ async function runFlow(
   const { source, steps = [] } = flow;
   const control = { signal: options.signal, onProgress: options.onProgress };
   await source.initialize(control);
+  await checkOverlap(source, loads);
   const runs = startSteps(steps, source.fields, source);
   const fields = runs.at(-1)?.fields ?? source.fields;
   const names = { source: (await source.names()).label, targets: loads.map(({ label }) => label), fields };
@@ -97,6 +100,23 @@ async function runFlow(
   return { ...names, ...counts, rowsRejected: counts.rowsRead - counts.rowsWritten };
 }
 
+/** A field that stayed text in the source may still have been converted, by what its targets know. */
+function noticesOf(source: SourceStream, fields: readonly Field[], loads: readonly Load[]): Notice[] {
+  return source.notices.flatMap((notice) => {
+    const { name = '' } =
+      fields.length === source.fields.length
+        ? (fields[source.fields.findIndex((each) => each.name === notice.field)] ?? {})
+        : {};
+    if (notice.code !== 'KEPT_AS_TEXT' || !name) return [notice];
+    const converted = loads.flatMap((load) => {
+      const type = load.typeOf(name) ?? 'string';
+      const message = `${quote(name)} doesn't settle its own type, so it is read as ${load.label} has it: a ${type}, spelt as in earlier loads.`;
+      return type === 'string' ? [] : [{ ...notice, code: 'TYPED_BY_TARGET', message }];
+    });
+    return converted.length === loads.length ? converted : [notice, ...converted];
+  });
+}
+
 /**
  * Runs each flow in turn, then prepares every target, and only then commits any. After an error or an abort, every
  * target is as it was, unless the error is a `PartialCommitError`, which says which ones landed.
@@ -123,7 +143,8 @@ export async function deliver(flows: readonly Flow[], options: DeliveryOptions =
     for (const [index, flow] of flows.entries()) {
       datasets.push(await runFlow(flow, loads[index], rejects, options));
       const prefix = flows.length > 1 ? `${datasets[index].source}: ` : '';
-      for (const notice of flow.source.notices) board.notify({ ...notice, message: prefix + notice.message });
+      for (const notice of noticesOf(flow.source, datasets[index].fields, loads[index]))
+        board.notify({ ...notice, message: prefix + notice.message });
     }
     await options.onRead?.();
     const total = (count: keyof RowCounts): number => datasets.reduce((sum, dataset) => sum + dataset[count], 0);

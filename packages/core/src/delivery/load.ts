@@ -2,9 +2,9 @@ import { unlessAborted } from '../abort.ts';
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
-import { type BatchFitter, batchFitterFor } from '../conversion/fit-batch.ts';
+import { type BatchFitter, batchFitterFor, pairFields } from '../conversion/fit-batch.ts';
 import { DataError, inDataset, RunError } from '../errors.ts';
-import { checkFields, type Field, withPrimaryKey } from '../field.ts';
+import { checkFields, type Field, namesOf, withPrimaryKey } from '../field.ts';
 import type { Notify } from '../notice.ts';
 import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
 import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
@@ -108,6 +108,21 @@ export class Load {
 
   get fields(): readonly Field[] {
     return this.#opened.stage.fields;
+  }
+
+  /** That of its store. */
+  get identity(): string {
+    return this.#link.connection.identity;
+  }
+
+  replaces(dataset: string | undefined): boolean {
+    return this.#to.settings.mode === 'replace' && this.#dataset === dataset;
+  }
+
+  /** The type as which a field of the rows is stored. */
+  typeOf(name: string): Field['type'] | undefined {
+    const { incoming = [], stage } = this.#open ?? {};
+    return stage?.fields[pairFields(incoming, stage.fields).indexOf(namesOf(incoming).indexOf(name))]?.type;
   }
 
   get isAbandoned(): boolean {

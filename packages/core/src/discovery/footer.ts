@@ -32,11 +32,17 @@ function isSurelyNote(row: RowSketch, layout: Layout, afterGap: boolean): boolea
   const values = layout.sample
     .filter((other) => other.position < row.position)
     .map((other) => other.texts[column] ?? '');
+  // With nothing to set it apart, a row of the table's width that has several values is data, whatever they say.
+  const isSetApart = afterGap || row.texts.length < layout.names.length;
+  if (!isSetApart && row.filled.length > 1 && !row.lead.endsWith(':')) return false;
+  // In a single column of text, a blank line is a null and a sign such as * may start a value.
+  if (layout.names.length === 1 && !isTyped(layout.kinds[0]) && !NOTE_WORD.test(row.lead)) return false;
   if (announcesNote(row)) return afterGap || !values.some((text) => NOTE_SIGN.test(text) || NOTE_WORD.test(text));
   if (row.filled.length > 1 || layout.names.length === 1 || row.kindAt(column) !== 'text') return false;
   const words = wordCount(row.lead);
   if (isTyped(layout.kinds[column])) return words >= (afterGap ? 1 : 2);
   if (afterGap && NOTE_WORD.test(row.lead)) return true;
+  if (!isSetApart) return false;
   const mostWords = Math.max(1, ...values.map(wordCount));
   return words >= (afterGap ? Math.max(4, mostWords + 1) : Math.max(7, mostWords * 2));
 }
@@ -63,7 +69,7 @@ export async function findFooter(
     const isSum = await holdsSums(total, rowsAbove(position));
     const message = isSum
       ? `Left out the totals on ${unit} ${position}: its figures are the sums of their columns.`
-      : `The row on ${unit} ${position} is labelled as a total, but its figures are not the sums of their columns, so it is kept. To leave it out, use --range 1:${position - 1}.`;
+      : `The row on ${unit} ${position} is labelled as a total, but its figures don't show it to be the sum of those above, so it is kept. To leave it out, use --range 1:${position - 1}.`;
     notify({ code: isSum ? 'TOTALS_SKIPPED' : 'TOTALS_KEPT', message, lines: [position] });
     if (isSum) start = position;
   }

@@ -4,7 +4,12 @@ import { blockFrom, type CellKind, columnKinds, isTyped, type RowSketch } from '
 const MOST_HEADER_ROWS = 5;
 const UNIT =
   /^(?:[([].*[)\]]|#[a-z][\w+ ]*|%|°[CF]?|\p{Sc}|[kcmµ]?(?:m|g|s|l|W|V|A|Hz|Pa|Wh)(?:[/²³23].{0,4})?|EUR|USD|GBP|deg(?:rees?)? ?[CFK]?|(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year|ton(?:ne)?|mile|lb|unit)s?|percent|ft|mph|kph|kts?|hPa|mbar|pp[mb]|dB|rpm|psi|MWh?)$/u;
-const COMMON_NAME = /^(id|name|date|year|month|country|region|state|city|category|item|product|code|label|type)$/i;
+const COMMON_NAME =
+  /^(id|name|e-?mail|address|title|description|date|year|month|country|region|state|city|category|item|product|code|label|type)$/i;
+
+export function isCommonName(text: string): boolean {
+  return COMMON_NAME.test(text);
+}
 
 function isYear(text: string): boolean {
   return /^(1[89]|2[01])\d\d$/.test(text);
@@ -16,7 +21,8 @@ function areLabels(row: RowSketch, columns: readonly number[], below: readonly R
   const numbers = texts.map(Number);
   const hasWords = columns.length < row.filled.length;
   if (texts.every(isYear)) {
-    const holdsYears = (column: number): boolean => below.some((other) => isYear(other.texts[column] ?? ''));
+    const holdsYears = (column: number): boolean =>
+      below.filter((other) => isYear(other.texts[column] ?? '')).length * 2 > below.length;
     if (below.length > 0 && columns.every(holdsYears)) return false;
     if (columns.length === 1) return below.length > 0 && (COMMON_NAME.test(row.lead) || !row.texts[0]);
     const steps = numbers.slice(1).map((year, index) => year - numbers[index]);
@@ -59,7 +65,7 @@ function shapeOf(text: string): string {
 }
 
 /** In a table of text alone: whether a row's cells are so like those below that it can't be their header. */
-function resemblesRowsBelow(row: RowSketch, below: readonly RowSketch[]): boolean {
+export function resemblesRowsBelow(row: RowSketch, below: readonly RowSketch[]): boolean {
   const others = below.filter((other) => String(other.texts) !== String(row.texts));
   return row.filled.some((column) => {
     const text = row.texts[column];
@@ -92,10 +98,10 @@ export function headerLikeness(rows: readonly RowSketch[], index: number): Heade
 }
 
 /** A name with nothing beside it, or the same name again, is how a merged cell is saved. */
-function spansColumns(upper: RowSketch, lower: RowSketch): boolean {
+function spansColumns(upper: RowSketch, columns: readonly number[]): boolean {
   const isSpanned = (column: number): boolean =>
     !upper.texts[column] || upper.texts[column] === upper.texts[column - 1];
-  return lower.filled.some((column) => column > upper.filled[0] && column < upper.texts.length && isSpanned(column));
+  return columns.some((column) => column > upper.filled[0] && column < upper.texts.length && isSpanned(column));
 }
 
 /** Words over numbers are not enough: a first row of data may well say "unknown". */
@@ -107,8 +113,14 @@ function continuesHeader(rows: readonly RowSketch[], index: number): boolean {
   const kinds = columnKinds(rows, index + 1);
   const typed = row.filled.filter((column) => isTyped(kinds[column]));
   const isUnits =
-    row.isWords && typed.every((column) => UNIT.test(row.texts[column]) || row.kindAt(column) === 'marker');
-  return isUnits || (spansColumns(upper, row) && (row.isWords || typed.every((column) => isYear(row.texts[column]))));
+    row.isWords &&
+    row.filled.every(
+      (column) =>
+        UNIT.test(row.texts[column]) ||
+        row.kindAt(column) === 'marker' ||
+        (!typed.includes(column) && /^(units?|date|text|[dmy/.-]{6,})$/i.test(row.texts[column])),
+    );
+  return isUnits || (spansColumns(upper, typed) && (row.isWords || typed.every((column) => isYear(row.texts[column]))));
 }
 
 /** The rows of the header that starts at `start`; none if that row is data. */

@@ -1,6 +1,6 @@
 // Finds where the table starts, below any titles, comments and lists of properties.
-import { headerLikeness } from './header.ts';
-import { columnKinds, commonest, isTyped, type RowSketch, wordCount } from './sketch.ts';
+import { headerLikeness, isCommonName, resemblesRowsBelow } from './header.ts';
+import { blockFrom, columnKinds, commonest, isTyped, type RowSketch, wordCount } from './sketch.ts';
 
 const MOST_PROPERTY_ROWS = 60;
 
@@ -67,6 +67,8 @@ function headerAfterProperties(rows: readonly RowSketch[], start: number, body: 
     const likeness = headerLikeness(rows, index);
     const isSetOff = row.afterGap || block.every((other) => other.filled.length === 1 || isProperty(other));
     if (likeness === 'data' || (likeness === 'assumed' && !isSetOff)) continue;
+    const isBelowHeader = block[0].filled.filter((column) => isCommonName(block[0].texts[column])).length > 1;
+    if (!isSetOff && (isBelowHeader || resemblesRowsBelow(row, blockFrom(rows, index + 1)))) return undefined;
     if (!row.afterGap && block[block.length - 1].filled.length > 1 && isUpperHeader(block[block.length - 1], row)) {
       return index - 1 > start ? index - 1 : undefined;
     }
@@ -95,7 +97,12 @@ function isLoneTitle(rows: readonly RowSketch[], index: number, body: Body): boo
   if (row.texts.length === 1) return likeness !== 'data' || isWords;
   if (likeness === 'evident') return true;
   const hasGap = rows.slice(index + 1, nextIndex + 1).some((other) => other.afterGap);
-  if (likeness === 'assumed') return hasGap || body.fill > 2 || (row.filled[0] === 0 && wordCount(row.lead) > 1);
+  if (likeness === 'assumed') {
+    // One word over rows of text may as well be the only name in the header.
+    const isPhrase = wordCount(row.lead) > 1;
+    if (body.fill > 2 && !isCommonName(row.lead) && rows[nextIndex].texts.some(isCommonName)) return true;
+    return hasGap || (isPhrase && (body.fill > 2 || row.filled[0] === 0));
+  }
   const isOverTyped = isTyped(columnKinds(rows, nextIndex)[row.filled[0]]);
   return isWords && wordCount(row.lead) > 1 && row.filled[0] === 0 && body.width > 2 && (hasGap || isOverTyped);
 }
@@ -115,7 +122,8 @@ function isTitleOfOneColumn(rows: readonly RowSketch[], index: number): boolean 
   return (
     wordCount(row.summary) >= 2 &&
     next.isWords &&
-    (next.afterGap || (wordCount(row.summary) > 2 && headerLikeness(rows, index + 1) === 'evident'))
+    (next.afterGap || wordCount(row.summary) > 2) &&
+    (headerLikeness(rows, index + 1) === 'evident' || (next.afterGap && isCommonName(next.lead)))
   );
 }
 

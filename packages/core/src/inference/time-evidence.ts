@@ -51,7 +51,11 @@ export class TimeEvidence {
       return { values: this.#either, because: 'either the day or the month could come first', pins: bothOrders };
     }
     if (this.#shortYears.count === 0) return undefined;
-    return { values: this.#shortYears, because: 'two-digit years leave the century open', pins: [type] };
+    return {
+      values: this.#shortYears,
+      because: 'two-digit years leave the century open, and converting takes them as 1969 to 2068',
+      pins: [type],
+    };
   }
 
   traitsOf(type: string): Partial<Field> {

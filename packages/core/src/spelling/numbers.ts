@@ -28,7 +28,7 @@ const SIMPLE_COMMA = /^-?(?:0|[1-9]\d{0,14}),(?:\d\d?|\d{4,15})$/;
 const FULL_WIDTH = /^[－＋￥＄]?[０-９][０-９．，.,]*$/;
 const NOT_FINITE = /^(?:nan|([+-]?)inf(?:inity)?)$/i;
 /** Grouped like a number, but also like a phone number or an IP address. */
-const GROUPED_CODE = /^\d{3}([ .])\d{3}(?:\1\d{3}){1,2}$/;
+const GROUPED_CODE = /^(?:\d{3}([ .])\d{3}(?:\1\d{3}){1,2}|\d\d?(?:\.[012]\d\d){3})$/;
 
 function readerFor(mark: string, otherMark: string): RegExp {
   const group = String.raw`[${otherMark}'’ \u00a0\u202f\u2009]`;
@@ -94,6 +94,12 @@ function readNotFinite(text: string): SpeltNumber | undefined {
   const plain = match[1] === undefined ? 'NaN' : `${match[1] === '-' ? '-' : ''}Infinity`;
   // Nan is also a name, and INF an abbreviation.
   return { '.': plain, ',': plain, body: '', doubt: 'code' };
+}
+
+/** Text such as `00420`, `+49` and `0E8`, which reads as a number but is likelier a code. */
+export function looksLikeCode(text: string): boolean {
+  const number = readNumber(text);
+  return number?.doubt !== undefined && number.body !== '';
 }
 
 export function isNotFinite(plain: string): boolean {

@@ -2,6 +2,7 @@
 import { unlessAborted } from '../abort.ts';
 import { badRowError } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
+import { checkReadOptions } from '../check-options.ts';
 import type { Partition, TableFacts } from '../contracts/table.ts';
 import { withDecimalsAsDigits } from '../conversion/decimal-digits.ts';
 import { inDataset, RunError } from '../errors.ts';
@@ -60,6 +61,7 @@ export class SourceStream implements AsyncDisposable {
   #ready: { fields: readonly Field[]; facts: SourceFacts; notices: readonly Notice[] } | undefined;
 
   constructor(endpoint: Endpoint, settings: SourceSettings = {}) {
+    checkReadOptions(settings);
     this.endpoint = endpoint;
     this.settings = settings;
   }

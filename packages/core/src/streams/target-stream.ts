@@ -2,6 +2,7 @@ import { type BadCell, badRowError } from '../batch/bad-row.ts';
 import { Batch } from '../batch/batch.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { RecordCollector } from '../batch/record-collector.ts';
+import { checkWriteOptions } from '../check-options.ts';
 import { batchFitterFor } from '../conversion/fit-batch.ts';
 import { CommitGroup } from '../delivery/commit-group.ts';
 import { type Destination, Load } from '../delivery/load.ts';
@@ -29,6 +30,7 @@ export class TargetStream implements Destination, AsyncDisposable {
   #queue = Promise.resolve();
 
   constructor(endpoint: Endpoint, settings: Destination['settings'] = {}) {
+    checkWriteOptions(settings);
     this.endpoint = endpoint;
     this.settings = settings;
     this.#fields = settings.fields;

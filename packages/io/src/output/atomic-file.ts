@@ -3,6 +3,7 @@ import { access, type FileHandle, open, rm, stat } from 'node:fs/promises';
 import { RunError } from '@decant/core';
 import { isSameFile } from '../file-stamp.ts';
 import { rethrowPlainly, unlessMissing } from '../system-error.ts';
+import { claim, claimedName } from './claim.ts';
 import type { Output } from './output.ts';
 import { publish } from './publish.ts';
 import { temporaryPathBeside } from './temporary-path.ts';
@@ -22,7 +23,7 @@ export interface AtomicFileOptions {
 /** A file that is written under a temporary name, and takes its real one only when it is complete and on disk. */
 export class AtomicFile implements Output {
   readonly #path: string;
-  readonly #temporary: string;
+  #temporary: string;
   readonly #file: FileHandle;
   readonly #options: AtomicFileOptions;
   #writing = Promise.resolve();
@@ -75,8 +76,13 @@ export class AtomicFile implements Output {
   }
 
   async commit(): Promise<void> {
+    const { replace, existing, extendsExisting } = this.#options;
+    if (extendsExisting && existing) {
+      const temporary = this.#temporary;
+      this.#temporary = claimedName(temporary, existing.ino);
+      if (!(await claim(temporary, existing.ino).catch(rethrowPlainly))) throw changedMeanwhile();
+    }
     await this.#checkUnchanged();
-    const { replace, extendsExisting } = this.#options;
     await publish(this.#temporary, this.#path, { replace: replace || extendsExisting });
   }
 
@@ -102,8 +108,12 @@ export class AtomicFile implements Output {
   async #checkUnchanged(): Promise<void> {
     const { existing, extendsExisting } = this.#options;
     if (!extendsExisting || isSameFile(existing, await stat(this.#path).catch(unlessMissing))) return;
-    throw new RunError('CHANGED_MEANWHILE', 'Something else wrote to the file meanwhile, so nothing was written.', {
-      hint: 'Run again.',
-    });
+    throw changedMeanwhile();
   }
+}
+
+function changedMeanwhile(): RunError {
+  return new RunError('CHANGED_MEANWHILE', 'Something else wrote to the file meanwhile, so nothing was written.', {
+    hint: 'Run again.',
+  });
 }

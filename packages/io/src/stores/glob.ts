@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import { type Connection, RunError } from '@decant/core';
 import { stemOf } from '../choose-format.ts';
 import { readFiles } from '../input/read-files.ts';
+import { realPathOf } from '../output/temporary-path.ts';
 import { filePlace } from './file.ts';
 import { oneTableAt } from './one-table.ts';
 
@@ -14,6 +15,11 @@ function sortKey(path: string): string {
   return path.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 }
 
+async function matchesOf(pattern: string): Promise<string[]> {
+  const { glob } = await import('tinyglobby');
+  return glob(pattern, { absolute: isAbsolute(pattern), expandDirectories: false });
+}
+
 /** The files that match a pattern, read as one table. As a target, a name such as `out[1].csv` is just a new file. */
 export async function globConnection(pattern: string): Promise<Connection> {
   const file = oneTableAt(await filePlace(pattern));
@@ -21,14 +27,14 @@ export async function globConnection(pattern: string): Promise<Connection> {
     ...file,
     datasetNames: async () => (isGlob(stemOf(pattern)) ? [] : [stemOf(pattern)]),
     async read(request) {
-      const { glob } = await import('tinyglobby');
-      const paths = await glob(pattern, { absolute: isAbsolute(pattern), expandDirectories: false });
+      const paths = await matchesOf(pattern);
       if (paths.length === 0) throw new RunError('NOT_FOUND', 'No file matches.');
       return readFiles(
         paths.sort((a, b) => (sortKey(a) + a < sortKey(b) + b ? -1 : 1)),
         request,
       );
     },
+    includes: async (identity) => (await Promise.all((await matchesOf(pattern)).map(realPathOf))).includes(identity),
     async has(dataset) {
       if (pattern.includes('*'))
         throw new RunError('INVALID_OPTION', "A pattern can't be a target.", {

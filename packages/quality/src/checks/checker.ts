@@ -6,8 +6,6 @@ import { rulesOf, type Surroundings } from './rules-of.ts';
 import { describeFailure, Verdict } from './verdict.ts';
 
 export interface CheckerOptions extends Surroundings {
-  /** Rows that fail an error-level rule become bad rows, and the rule passes. */
-  readonly setsAside?: boolean;
   readonly allowEmpty?: boolean;
 }
 
@@ -56,6 +54,7 @@ export class Checker {
     for (const verdict of all) if (!verdict.rule.remembers) cells.push(await verdict.test(batch));
     let kept = batch.reject(cells.flat());
     for (const verdict of all) if (verdict.rule.remembers) kept = kept.reject(await verdict.test(kept));
+    for (const { rule } of all) await rule.seeOutcome?.(batch, kept);
     this.#rowCount += batch.length;
     this.#keptCount += kept.length;
     return kept;

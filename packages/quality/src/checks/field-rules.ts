@@ -115,7 +115,7 @@ function literals(
   if (type === 'json') return values;
   const field: Field = isNumeric(type)
     ? { name, type: 'decimal' }
-    : { name, type, spelling: { ...spelling, utc: type === 'timestamp' } };
+    : { name, type, inferred: true, spelling: { ...spelling, utc: type === 'timestamp' } };
   return converterFor(field)(new ValueColumn(values), misfits).values();
 }
 

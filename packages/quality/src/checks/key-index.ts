@@ -37,6 +37,10 @@ export class KeyIndex {
     return this.#onDisk ? this.#onDisk.find(key) !== undefined : this.#inMemory.has(key);
   }
 
+  keys(): Iterable<string> {
+    return this.#onDisk?.spill.prepare<[], string>('SELECT key FROM seen').pluck().iterate() ?? this.#inMemory.keys();
+  }
+
   /** Call between batches. */
   async makeRoom(): Promise<void> {
     if (this.#onDisk || this.#bytes < MOST_BYTES) return;

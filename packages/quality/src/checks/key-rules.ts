@@ -107,3 +107,30 @@ export function foreignKeyRule(readers: readonly CellReader[], reference: Refere
     close: () => index.close(),
   };
 }
+
+/** For a table that refers to itself while rows are being set aside: no row that stays may refer to one that goes. */
+export function keptParentsRule(children: readonly CellReader[], parents: readonly CellReader[]): Rule {
+  const [kept, setAside, wanted] = [new KeyIndex(), new KeyIndex(), new KeyIndex()];
+  const remember = async (index: KeyIndex, readers: readonly CellReader[], batch: Batch): Promise<void> => {
+    for (const key of keysOf(readers, batch)) if (key !== undefined) index.claim(key, 0);
+    await index.makeRoom();
+  };
+  return {
+    rule: 'foreignKey',
+    name: `${subjectOf(children)} refers to no row that was set aside`,
+    fields: children.map(({ name }) => name),
+    async seeOutcome(all, good) {
+      await remember(wanted, children, good);
+      await remember(kept, parents, good);
+      if (good.length < all.length) await remember(setAside, parents, all);
+    },
+    conclude() {
+      for (const key of setAside.keys())
+        if (wanted.has(key) && !kept.has(key)) return `A row refers to ${shownKey(key).text}, which was.`;
+      return undefined;
+    },
+    close() {
+      for (const index of [kept, setAside, wanted]) index.close();
+    },
+  };
+}

@@ -12,6 +12,8 @@ export interface Rule {
   /** It remembers rows, so it should not see those that other rules set aside. */
   readonly remembers?: boolean;
   test?(batch: Batch, fail: Fail): void | Promise<void>;
+  /** After every rule has tested a batch: its rows, and those of them that stay. */
+  seeOutcome?(all: Batch, kept: Batch): Promise<void>;
   /** After the last batch: what is wrong with the table as a whole, if anything. */
   conclude?(rowCount: number): string | undefined;
   close?(): void;

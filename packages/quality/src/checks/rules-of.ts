@@ -2,7 +2,7 @@ import { listNames, namesOf, quote, RunError, type SourceStream } from '@decant/
 import type { CellReader, Readers } from './cells.ts';
 import type { Check } from './check.ts';
 import { fieldRules } from './field-rules.ts';
-import { foreignKeyRule, uniqueRule } from './key-rules.ts';
+import { foreignKeyRule, keptParentsRule, uniqueRule } from './key-rules.ts';
 import { referenceOf } from './reference.ts';
 import type { Rule } from './rule.ts';
 import { columnsRule, freshnessRule, nullRatioRule, predicateRule, rowCountRule } from './table-rules.ts';
@@ -12,6 +12,8 @@ export interface Surroundings {
   /** Where the paths in the checks start from. */
   readonly folder: string;
   readonly signal?: AbortSignal;
+  /** Rows that fail an error-level rule become bad rows, and the rule passes. */
+  readonly setsAside?: boolean;
 }
 
 const TABLE_KEYS = new Set([
@@ -37,7 +39,7 @@ function onOneField(reader: CellReader, check: Check): Rule[] {
 }
 
 /** The rules that one check stands for. One that names a field which the table lacks fails. */
-export function rulesOf(check: Check, readers: Readers, { checked, folder, signal }: Surroundings): Rule[] {
+export function rulesOf(check: Check, readers: Readers, { checked, folder, signal, setsAside }: Surroundings): Rule[] {
   const { field, primaryKey, uniqueKey, foreignKey, columns, rowCount, where } = check;
   const loose = field === undefined && Object.keys(check).find((key) => !TABLE_KEYS.has(key));
   if (loose) throw new RunError('INVALID_OPTION', `A check has ${quote(loose)}, but no field for it to apply to.`);
@@ -58,6 +60,11 @@ export function rulesOf(check: Check, readers: Readers, { checked, folder, signa
     ...on(uniqueKey, (found) => uniqueRule('uniqueKey', found)),
     ...(foreignKey
       ? on(foreignKey.fields, (found) => foreignKeyRule(found, referenceOf(foreignKey, checked, folder), signal))
+      : []),
+    ...(foreignKey && !foreignKey.reference.resource && setsAside
+      ? on(foreignKey.fields, (children) =>
+          on(foreignKey.reference.fields, (parents) => keptParentsRule(children, parents)),
+        )
       : []),
     ...(columns ? [columnsRule(readers, columns, check.fieldsMatch)] : []),
     ...(rowCount && (rowCount.min ?? rowCount.max) !== undefined ? [rowCountRule(rowCount)] : []),

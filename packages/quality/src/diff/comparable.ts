@@ -4,6 +4,7 @@ import {
   type FieldType,
   isNumeric,
   isTemporal,
+  looksLikeCode,
   parseJson,
   parsePlain,
   textOf,
@@ -17,8 +18,6 @@ export type Spelling = (column: Column) => (string | null)[];
 
 type Speller = (value: NonNullable<Value>) => string | null;
 
-/** Digits that a number would lose, as in `00420` and `+49`, make it text. */
-const CODE = /^(\+|-?0\d)/;
 const PLAIN_NUMBER = /^(-?(\d+(\.\d+)?([eE][+-]?\d+)?|Infinity)|NaN)$/;
 
 function isCalendarTime(type: FieldType): boolean {
@@ -35,10 +34,13 @@ function spellerOfType(type: FieldType, other: FieldType): Speller {
 
 /** Text beside a typed field, such as a column that its store could hold only as text. */
 function spellerOfText({ type, spelling = {}, missingValues = [], name, unit }: Field): Speller {
-  const read = textReaderFor({ name, type }, isNumeric(type) ? { decimalMark: '.', ...spelling } : spelling);
+  const read = textReaderFor(
+    { name, type, unit, inferred: true },
+    isNumeric(type) ? { decimalMark: '.', ...spelling } : spelling,
+  );
   const spell = spellerOfType(type, type);
   const isSpelt = spelling.decimalMark === ',' || Boolean(spelling.groupMark ?? unit);
-  const isNumber = (text: string): boolean => (isSpelt || PLAIN_NUMBER.test(text)) && !CODE.test(text);
+  const isNumber = (text: string): boolean => (isSpelt || PLAIN_NUMBER.test(text)) && !looksLikeCode(text);
   return (value) => {
     const text = textOf(value);
     if (missingValues.includes(text)) return null;
@@ -49,15 +51,18 @@ function spellerOfText({ type, spelling = {}, missingValues = [], name, unit }: 
 }
 
 /** A cell of text holds a scalar as it is, and anything else as JSON. */
-function jsonInText(text: string): string {
+function jsonInText(text: string): string | null {
   try {
-    return canonicalJson(parseJson(text));
+    const value = parseJson(text);
+    return value === null ? null : canonicalJson(value);
   } catch {
     return JSON.stringify(text);
   }
 }
 
 function spellerFor(own: Field, other: Field): Speller {
+  if (own.unit && other.unit && own.unit !== other.unit)
+    return (value) => `${canonicalText(value, own.type)} ${own.unit}`;
   if (own.type === 'string' && other.type === 'json') return (value) => jsonInText(textOf(value));
   if (own.type === 'json' && other.type === 'string')
     return (value) => (typeof value === 'string' && own.scalars ? jsonInText(value) : canonicalJson(value));

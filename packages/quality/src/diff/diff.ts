@@ -2,6 +2,7 @@ import {
   type Batch,
   type Control,
   checkCount,
+  checkList,
   indexOfField,
   type Notice,
   namesOf,
@@ -146,6 +147,7 @@ async function compare(
 /** Whether two datasets hold the same values, whatever the order of their rows and fields; and if not, what differs. */
 export async function diff(a: SourceLike, b: SourceLike, options: DiffOptions = {}): Promise<Diff> {
   const { key, examples, signal, onProgress, ...reading } = options;
+  checkList('key', key);
   checkCount('examples', examples);
   return withSource(a, reading, (first) =>
     withSource(b, reading, (second) => compare(first, second, { key, examples, signal, onProgress })),

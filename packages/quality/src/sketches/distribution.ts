@@ -35,7 +35,7 @@ export class Distribution {
   quantile(share: number): number {
     const rank = share * (this.#count - 1);
     const [lower, upper] = [this.#valueAt(Math.floor(rank)), this.#valueAt(Math.ceil(rank))];
-    return lower === upper ? lower : lower + (upper - lower) * (rank - Math.floor(rank));
+    return lower === upper ? lower : lower * (Math.ceil(rank) - rank) + upper * (rank - Math.floor(rank));
   }
 
   countBelow(limit: number): number {

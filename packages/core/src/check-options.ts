@@ -1,0 +1,61 @@
+// A misspelt option, such as `checks` or `dryrun`, would otherwise switch a safeguard off without a word.
+import { quote, RunError } from './errors.ts';
+import type { ReadOptions, WriteOptions } from './options.ts';
+
+type Kinds<Options> = Readonly<Record<keyof Options, 'list' | 'other'>>;
+
+const READING: Kinds<ReadOptions> = {
+  format: 'other',
+  schema: 'other',
+  types: 'other',
+  encoding: 'other',
+  delimiter: 'other',
+  quote: 'other',
+  escape: 'other',
+  comment: 'other',
+  header: 'other',
+  range: 'other',
+  nulls: 'list',
+  keepBlankRows: 'other',
+  padShortRows: 'other',
+  expand: 'other',
+  decimals: 'other',
+  select: 'list',
+  limit: 'other',
+  query: 'other',
+  parameters: 'list',
+};
+
+const WRITING: Kinds<WriteOptions> = {
+  mode: 'other',
+  key: 'list',
+  fields: 'list',
+  format: 'other',
+  delimiter: 'other',
+  evolve: 'other',
+  deleteMissing: 'other',
+  allowEmpty: 'other',
+  expand: 'other',
+};
+
+export function checkList(option: string, list: unknown): void {
+  if (list === undefined || Array.isArray(list)) return;
+  throw new RunError('INVALID_OPTION', `${option} must be an array, as in [${quote(String(list))}].`);
+}
+
+function checkAgainst(kinds: Readonly<Record<string, string>>, options: object): void {
+  for (const [name, value] of Object.entries(options)) {
+    if (value !== undefined && !Object.hasOwn(kinds, name)) {
+      throw new RunError('INVALID_OPTION', `There is no option ${quote(name)} here.`);
+    }
+    if (kinds[name] === 'list') checkList(name, value);
+  }
+}
+
+export function checkReadOptions(options: ReadOptions): void {
+  checkAgainst({ ...READING, dataset: 'other', since: 'other' }, options);
+}
+
+export function checkWriteOptions(options: WriteOptions): void {
+  checkAgainst({ ...WRITING, dataset: 'other' }, options);
+}
