@@ -63,6 +63,12 @@ export function fromTableSchema(schema: TableSchema): Field[] {
   return withPrimaryKey(fields, [schema.primaryKey ?? []].flat());
 }
 
+/** The fields of a document that should be a Table Schema. */
+export async function parseTableSchema(document: unknown): Promise<Field[]> {
+  const { checkTableSchema } = await import('./check.ts');
+  return fromTableSchema(checkTableSchema(document));
+}
+
 /** Reads and checks a Table Schema in JSON or YAML. */
 export async function readSchemaFile(path: string): Promise<TableSchema> {
   const [{ parse }, { checkTableSchema }] = await Promise.all([import('yaml'), import('./check.ts')]);
