@@ -9,6 +9,7 @@ import { readTime } from '../spelling/times.ts';
 import { Decimal, DOUBLE_DIGITS } from '../values/decimal.ts';
 import type { Value } from '../values/value.ts';
 import { NumberEvidence } from './number-evidence.ts';
+import { isFormattedAsText, isNumberCell, SheetText } from './sheet-text.ts';
 import { Tally } from './tally.ts';
 import { TimeEvidence } from './time-evidence.ts';
 
@@ -28,6 +29,8 @@ export class Evidence {
   isPlain = true;
   /** Some cells came with a type of their own, as in JSON. */
   hasTypedCells = false;
+  /** Every cell is from a sheet that formats it as text. */
+  isFormattedAsText = true;
   readonly #knownMarkers: ReadonlySet<string>;
   readonly #scansBytes: boolean;
   readonly #tireless: boolean;
@@ -54,6 +57,7 @@ export class Evidence {
   }
 
   observe(column: Column, positions: ArrayLike<number>): void {
+    this.isFormattedAsText &&= isFormattedAsText(column);
     if (!(column instanceof TextColumn)) this.#observeValues(column.values(), positions);
     else if (column.type === 'untyped' || column.type === 'string' || isNumeric(column.type)) {
       this.#observeText(column, positions);
@@ -77,7 +81,7 @@ export class Evidence {
       const at = column.first + row * column.step;
       if (row === column.length || column.bounds[at] === NULL_BOUND) continue;
       if (column.type === 'string') this.#observeString(column.textAt(row) ?? '', positions[row]);
-      else this.#observeCell(column, at, positions[row]);
+      else this.#observeCell(column, at, positions[row], column.type !== 'untyped' || isNumberCell(column, row));
     }
   }
 
@@ -85,6 +89,7 @@ export class Evidence {
   #skipPlainRun(column: TextColumn, from: number, positions: ArrayLike<number>): number {
     const kind = this.#expected;
     if (kind === 'text' || this.kinds[kind].count < EXAMPLE_COUNT) return from;
+    if (column.type === 'untyped' && !this.#scansBytes) return from;
     if (isTemporal(kind)) return this.#skipTimes(column, from, kind);
     if (column.type === 'string') return from;
     return kind === 'number' ? this.#skipNumbers(column, from, positions) : this.#skipBooleans(column, from);
@@ -95,6 +100,7 @@ export class Evidence {
     const { bytes } = column.text;
     const { numbers } = this;
     const certain = column.type !== 'untyped';
+    const isSheet = column.text instanceof SheetText;
     const longest = numbers.checksDoubles ? DOUBLE_DIGITS : Number.MAX_SAFE_INTEGER;
     let count = 0;
     let row = from;
@@ -104,7 +110,7 @@ export class Evidence {
       if (start === end) continue;
       const shape = scanNumber(bytes, start, end);
       if (shape < 0 || shape & SHAPE.exponent || end - start > longest) break;
-      numbers.addPlain(shape, positions[row], certain);
+      numbers.addPlain(shape, positions[row], certain || (isSheet && isNumberCell(column, row)));
       count++;
     }
     this.kinds.number.count += count;
@@ -147,22 +153,29 @@ export class Evidence {
     return row;
   }
 
-  #observeCell(column: TextColumn, at: number, position: number): void {
+  #observeCell(column: TextColumn, at: number, position: number, isTyped: boolean): void {
     const [start, end] = [column.bounds[at], column.bounds[at + 1]];
     if (start === end) return;
     const text = column.text.slice(start, end);
-    const certain = column.type !== 'untyped';
-    const kind = this.#scansBytes || certain ? this.#observePlain(column, start, end, position) : undefined;
+    // A sheet may use a number, such as -999, as a marker.
+    const certain = isTyped && (column.type !== 'untyped' || this.#scansBytes || !this.#knownMarkers.has(text));
+    const kind = this.#scansBytes || certain ? this.#observePlain(column, start, end, position, certain) : undefined;
     this.#expected = kind ?? 'text';
     if (kind) this.kinds[kind].see(position, text);
     else if (certain) this.#observeNumeral(text, position);
     else this.#observeSpelling(text.trim(), position);
   }
 
-  #observePlain({ text, type }: TextColumn, start: number, end: number, position: number): Kind | undefined {
+  #observePlain(
+    { text }: TextColumn,
+    start: number,
+    end: number,
+    position: number,
+    certain: boolean,
+  ): Kind | undefined {
     const number = scanNumber(text.bytes, start, end);
     if (number >= 0 && !(number & SHAPE.exponent)) {
-      this.numbers.addPlain(number, position, type !== 'untyped');
+      this.numbers.addPlain(number, position, certain);
       if (end - start > DOUBLE_DIGITS) this.numbers.checkDouble(text.sliceAscii(start, end));
       return 'number';
     }

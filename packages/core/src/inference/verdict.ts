@@ -132,5 +132,6 @@ export function judge(name: string, evidence: Evidence, setting: Setting): Verdi
   if (evidence.valueCount === 0) {
     return asText(name, evidence.markers.size > 0 ? 'it holds only markers, which are text here' : 'it has no values');
   }
+  if (evidence.isFormattedAsText) return asText(name, 'its cells are formatted as text');
   return evidence.hasTypedCells ? judgeValues(name, evidence, setting) : judgeText(name, evidence, setting);
 }
