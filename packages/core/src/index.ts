@@ -55,6 +55,7 @@ export {
   type Spelling,
   withPrimaryKey,
 } from './field.ts';
+export { CELL_TAG, SheetText } from './inference/sheet-text.ts';
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
 export { distinctNames } from './names.ts';
@@ -99,6 +100,7 @@ export { renameFields, snakeCaseNames } from './steps/rename.ts';
 export { selectFields } from './steps/select.ts';
 export type { Step, StepRun } from './steps/step.ts';
 export { runSteps } from './steps/step.ts';
+export { decodeBatch, encodeBatch } from './streams/batch-codec.ts';
 export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data-store.ts';
 export { Endpoint } from './streams/endpoint.ts';
 export { chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
@@ -108,7 +110,8 @@ export { singleTableEndpoint } from './streams/single-table.ts';
 export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';
 export { Spool } from './streams/spool.ts';
 export { TargetStream, target } from './streams/target-stream.ts';
-export { fromTableSchema } from './table-schema/read.ts';
+export { fieldsOfNote, noteOfFields, plainFields } from './table-schema/note.ts';
+export { fromTableSchema, parseTableSchema } from './table-schema/read.ts';
 export type { TableSchema } from './table-schema/types.ts';
 export { toTableSchema } from './table-schema/write.ts';
 export { acceptValue } from './values/accept.ts';

@@ -5,6 +5,7 @@ import type { Field } from '../field.ts';
 import type { Location } from '../location.ts';
 import type { Notify } from '../notice.ts';
 import type { Since, WriteMode, WriteOptions } from '../options.ts';
+import type { JsonObject } from '../values/value.ts';
 import type { ReadRequest, Table } from './table.ts';
 
 /** An adapter for a kind of store. It lists, reads and stages datasets; the core derives the rest. */
@@ -47,6 +48,8 @@ export interface WriteRequest extends WriteOptions {
   readonly mode: WriteMode;
   /** The fields of the rows to come. A `key` that was given is marked as their primary key. */
   readonly fields: readonly Field[];
+  /** That of the source's facts. */
+  readonly metadata?: JsonObject;
   readonly notify: Notify;
   readonly signal?: AbortSignal;
   /** Where the source had a row, given how many were written to the stage before it. For faults that show up late. */

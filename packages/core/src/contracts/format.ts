@@ -63,6 +63,8 @@ export interface Editor {
 }
 
 export interface FileStore {
+  /** The file may hold more than its datasets, so it stays when the last of them is removed. */
+  readonly outlivesDatasets?: boolean;
   open(input: ByteSource): Promise<Catalog>;
   /** Left out if the format is only read. */
   edit?(output: ByteSink, existing?: ByteSource): Promise<Editor>;

@@ -29,6 +29,8 @@ export interface TableFacts {
   readonly dialect?: Dialect;
   /** The lines of the header; none if the names were made up. */
   readonly headerLines?: readonly number[];
+  /** What the store says about the dataset, such as a title and licences, for a target of the same kind. */
+  readonly metadata?: JsonObject;
 }
 
 /**

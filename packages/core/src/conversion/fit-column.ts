@@ -4,6 +4,7 @@ import { packText } from '../batch/pack-text.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { quote } from '../errors.ts';
 import { type Field, type FieldType, isNumeric } from '../field.ts';
+import { isNumberCell } from '../inference/sheet-text.ts';
 import { looksLikeCode } from '../spelling/numbers.ts';
 import { SHAPE, scanNumber, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
 import { Decimal } from '../values/decimal.ts';
@@ -93,7 +94,10 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
       const text = typeof value === 'boolean' && isNumeric(type) ? String(Number(value)) : textOf(value).trim();
       if (text === '' || markers.has(text)) return null;
       if (takesShortCut && isPlainNumberAt(column, row, type) && text.length === textOf(value).length) return text;
-      const read: TextReader = typeof value === 'string' && (!isText || column.holdsStrings) ? readSpelt : readTyped;
+      const read: TextReader =
+        typeof value === 'string' && (!isText || column.holdsStrings) && !isNumberCell(column, row)
+          ? readSpelt
+          : readTyped;
       const result = keepsCodes && isNumeric(type) && looksLikeCode(text) ? LOSES_CODE : read(text);
       if (typeof result === 'string') return result;
       badCells.push(badCell(name, row, textOf(value), result));

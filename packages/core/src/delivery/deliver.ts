@@ -83,7 +83,7 @@ async function runFlow(
     return { ...names, ...counts, plans };
   }
 
-  for (const load of loads) await load.stage(fields);
+  for (const load of loads) await load.stage(fields, source.facts.metadata);
   const onBadRows = (rejects ?? stopAtBadRow).start(fields);
   // A step may end the flow before a bad row is reached, so only a flow without one can be stopped in advance.
   const badRows = rejects || runs.some((run) => run.isDone !== undefined) ? 'keep' : 'throw';

@@ -135,11 +135,11 @@ export class Load {
     return { target: this.label, mode: request.mode, exists: this.#exists, statements };
   }
 
-  async stage(fields: readonly Field[]): Promise<void> {
+  async stage(fields: readonly Field[], metadata?: WriteRequest['metadata']): Promise<void> {
     try {
       const declared = this.#to.settings.fields;
       const incoming = declared ?? fields;
-      const request = this.#request(incoming);
+      const request = { ...this.#request(incoming), metadata };
       const stage = await this.#context.group.join(this.#link.connection, this.#dataset, this.label).stage(request);
       const toDeclared = declared && batchFitterFor(fields, declared);
       this.#open = { stage, toDeclared, incoming, toStage: batchFitterFor(incoming, stage.fields) };
