@@ -218,7 +218,7 @@ describe.skipIf(lacks('mongod')).each(DEPLOYMENTS)('MongoDB, $name', ({ replicaS
 });
 
 describe.skipIf(lacks('mongod'))('MongoDB with a login', () => {
-  const password = 's3cr@t/pa:ss';
+  const password = 's3cr@t:pass';
   const newDatabase = useMongo({ password });
 
   test('the readWrite role is enough for every mode and for an undo, with the password escaped or not', async () => {

@@ -48,8 +48,17 @@ function mergedField(incoming: Field, old: Finding | undefined, hint: Hint | und
   // BSON from another collection is stored as it is, so there is nothing to convert.
   const keepsOwn = (evolves && isWider(incoming, old)) || (isFromBson(incoming) && !old.isText);
   const { type, scalars } = keepsOwn ? incoming : old.field;
+  // Text is read as the collection's values were spelt, and in their currency.
+  const { unit, spelling, nativeType } = old.field;
+  const habits = keepsOwn ? { unit } : { unit, spelling, nativeType };
   // Numbers that had to be text would be rounded if they were read as floats.
-  return { name: old.field.name, type: old.isText && type === 'float' ? 'decimal' : type, scalars, nullable };
+  return {
+    name: old.field.name,
+    type: old.isText && type === 'float' ? 'decimal' : type,
+    scalars,
+    nullable,
+    ...habits,
+  };
 }
 
 function checkNoneAdded(added: readonly Field[], known: readonly Field[]): void {

@@ -67,6 +67,7 @@ function headerAfterProperties(rows: readonly RowSketch[], start: number, body: 
     const likeness = headerLikeness(rows, index);
     const isSetOff = row.afterGap || block.every((other) => other.filled.length === 1 || isProperty(other));
     if (likeness === 'data' || (likeness === 'assumed' && !isSetOff)) continue;
+    if (likeness === 'assumed' && !row.afterGap && isCommonName(block[0].lead)) return undefined;
     const isBelowHeader = block[0].filled.filter((column) => isCommonName(block[0].texts[column])).length > 1;
     if (!isSetOff && (isBelowHeader || resemblesRowsBelow(row, blockFrom(rows, index + 1)))) return undefined;
     if (!row.afterGap && block[block.length - 1].filled.length > 1 && isUpperHeader(block[block.length - 1], row)) {
