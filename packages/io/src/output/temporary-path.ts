@@ -29,7 +29,7 @@ export async function temporaryPathBeside(path: string): Promise<string> {
   const folder = dirname(path);
   for (const name of await readdir(folder).catch(() => [])) {
     const pid = TEMPORARY.exec(name)?.[1];
-    if (pid && !isRunning(Number(pid))) await rm(join(folder, name), { force: true }).catch(() => {});
+    if (pid && !isRunning(Number(pid))) await rm(join(folder, name), { force: true, recursive: true }).catch(() => {});
   }
   return join(folder, `.decant-${HOST}-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
 }
