@@ -1,3 +1,22 @@
 import type { Driver } from '@decant/core';
 
-export const remoteDrivers: readonly Driver[] = [];
+export { importPeer } from './import-peer.ts';
+export { isPassingStatus, type RetryPolicy, retrying, timeoutMilliseconds } from './patience.ts';
+
+/** A file on a web server, as a connection. */
+export const connectToUrl: Driver['connect'] = async (location, format) =>
+  (await import('./http/connection.ts')).httpConnection(location, format);
+
+const httpDriver: Driver = {
+  name: 'http',
+  accepts: ({ scheme }) => scheme === 'http' || scheme === 'https',
+  connect: connectToUrl,
+};
+
+const s3Driver: Driver = {
+  name: 's3',
+  accepts: ({ scheme }) => scheme === 's3',
+  connect: async (location, format) => (await import('./s3/connection.ts')).s3Connection(location, format),
+};
+
+export const remoteDrivers: readonly Driver[] = [httpDriver, s3Driver];
