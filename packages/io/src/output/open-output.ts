@@ -1,5 +1,5 @@
 import { alreadyExists, DecantError, type WriteRequest } from '@decant/core';
-import { formatToWrite, isGzipName } from '../choose-format.ts';
+import { formatOfName, formatToWrite, isGzipName } from '../choose-format.ts';
 import { contentOf, type Place } from '../stores/place.ts';
 import type { OpenOutput } from './format-transaction.ts';
 import { gzipping } from './gzip-output.ts';
@@ -14,8 +14,8 @@ export async function openOutput(
   const content =
     input && input.size !== 0
       ? await contentOf(input, named).catch((error) => {
-          // What is to be replaced need not be readable.
-          if (mode === 'append' || !(error instanceof DecantError)) throw error;
+          // What is to be replaced need not be readable, unless it may hold other datasets.
+          if (mode === 'append' || formatOfName(place.name)?.store || !(error instanceof DecantError)) throw error;
         })
       : undefined;
   const kept = content && (mode === 'append' || content.format.store) ? content : undefined;

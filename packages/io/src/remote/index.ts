@@ -1,7 +1,8 @@
 import type { Driver } from '@decant/core';
 
+export { GOOGLE_RETRIES, googleError, googleStatusOf, loadGoogleCredentials } from './google.ts';
 export { importPeer } from './import-peer.ts';
-export { isPassingStatus, type RetryPolicy, retrying, timeoutMilliseconds } from './patience.ts';
+export { retrying, timeoutMilliseconds } from './patience.ts';
 
 /** A file on a web server, as a connection. */
 export const connectToUrl: Driver['connect'] = async (location, format) =>

@@ -1,4 +1,4 @@
-import type { Connection, ReadRequest, Table } from '@decant/core';
+import type { Connection, ReadRequest, Table, Transaction } from '@decant/core';
 import type { Place } from '../stores/place.ts';
 
 export interface RemotePlace extends Place {
@@ -11,16 +11,16 @@ export interface RemotePlace extends Place {
  * again finds the bytes from which its fields were decided.
  */
 export function hangingUp(connection: Connection, place: RemotePlace): Connection {
-  let openTables = 0;
+  let users = 0;
 
   async function read(request: ReadRequest): Promise<Table> {
     let isOpen = true;
     const release = (): void => {
       request.signal?.removeEventListener('abort', release);
-      if (isOpen && --openTables === 0) place.hangUp();
+      if (isOpen && --users === 0) place.hangUp();
       isOpen = false;
     };
-    openTables++;
+    users++;
     request.signal?.addEventListener('abort', release);
     try {
       const table = await connection.read(request);
@@ -31,5 +31,11 @@ export function hangingUp(connection: Connection, place: RemotePlace): Connectio
     }
   }
 
-  return { ...connection, read };
+  function begin(): Transaction {
+    // A write may be reading the old file at any time, so from now on only idleness ends a download.
+    users++;
+    return connection.begin();
+  }
+
+  return { ...connection, read, begin };
 }
