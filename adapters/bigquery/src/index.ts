@@ -1,3 +1,9 @@
-import type { Adapter } from '@decant/core';
+import type { Adapter, Driver } from '@decant/core';
 
-export const bigqueryAdapter: Adapter = {};
+const bigqueryDriver: Driver = {
+  name: 'bigquery',
+  accepts: ({ scheme }) => scheme === 'bigquery',
+  connect: async (location) => (await import('./connection.ts')).BigQueryConnection.open(location),
+};
+
+export const bigqueryAdapter: Adapter = { drivers: [bigqueryDriver] };
