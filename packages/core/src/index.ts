@@ -11,6 +11,7 @@ export { RecordCollector } from './batch/record-collector.ts';
 export { TextBuffer } from './batch/text-buffer.ts';
 export { NULL_BOUND, TextColumn, type TextType } from './batch/text-column.ts';
 export { bytesBelow, bytesEqual, firstBytesOf, firstFlagged, repeatByte } from './batch/words.ts';
+export { checkList } from './check-options.ts';
 export { type BadRowExample, type BadRowSummary, BadRowTally } from './commands/bad-row-tally.ts';
 export { type CopyOptions, type CopyResult, copy, type TargetLike } from './commands/copy.ts';
 export { type DescribedField, type DescribeOptions, type Description, describe } from './commands/describe.ts';
@@ -18,7 +19,7 @@ export { type Preview, type PreviewOptions, preview } from './commands/preview.t
 export type { Connection, Driver, Stage, Transaction, WriteRequest } from './contracts/driver.ts';
 export type { ByteSink, ByteSource, Catalog, Editor, FileStore, Format, FormatWriter } from './contracts/format.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
-export { illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
+export { checkSameUnit, illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
 export { converterFor } from './conversion/fit-column.ts';
 export { textReaderFor } from './conversion/read-text.ts';
 export { deliver, type Flow, type FlowResult, type RowCounts } from './delivery/deliver.ts';
@@ -54,6 +55,7 @@ export {
   type Spelling,
   withPrimaryKey,
 } from './field.ts';
+export { CELL_TAG, SheetText } from './inference/sheet-text.ts';
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
 export { distinctNames } from './names.ts';
@@ -80,6 +82,7 @@ export {
   registerFormat,
 } from './registry.ts';
 export { MISSING_MARKERS } from './spelling/markers.ts';
+export { looksLikeCode } from './spelling/numbers.ts';
 export {
   isPlainBoolean,
   readShortNumber,
@@ -97,6 +100,7 @@ export { renameFields, snakeCaseNames } from './steps/rename.ts';
 export { selectFields } from './steps/select.ts';
 export type { Step, StepRun } from './steps/step.ts';
 export { runSteps } from './steps/step.ts';
+export { decodeBatch, encodeBatch } from './streams/batch-codec.ts';
 export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data-store.ts';
 export { Endpoint } from './streams/endpoint.ts';
 export { chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
@@ -106,7 +110,8 @@ export { singleTableEndpoint } from './streams/single-table.ts';
 export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';
 export { Spool } from './streams/spool.ts';
 export { TargetStream, target } from './streams/target-stream.ts';
-export { fromTableSchema } from './table-schema/read.ts';
+export { fieldsOfNote, noteOfFields, plainFields } from './table-schema/note.ts';
+export { fromTableSchema, parseTableSchema } from './table-schema/read.ts';
 export type { TableSchema } from './table-schema/types.ts';
 export { toTableSchema } from './table-schema/write.ts';
 export { acceptValue } from './values/accept.ts';

@@ -2,9 +2,9 @@ import { unlessAborted } from '../abort.ts';
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
-import { type BatchFitter, batchFitterFor } from '../conversion/fit-batch.ts';
+import { type BatchFitter, batchFitterFor, pairFields } from '../conversion/fit-batch.ts';
 import { DataError, inDataset, RunError } from '../errors.ts';
-import { checkFields, type Field, withPrimaryKey } from '../field.ts';
+import { checkFields, type Field, namesOf, withPrimaryKey } from '../field.ts';
 import type { Notify } from '../notice.ts';
 import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
 import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
@@ -110,6 +110,21 @@ export class Load {
     return this.#opened.stage.fields;
   }
 
+  /** That of its store. */
+  get identity(): string {
+    return this.#link.connection.identity;
+  }
+
+  replaces(dataset: string | undefined): boolean {
+    return this.#to.settings.mode === 'replace' && this.#dataset === dataset;
+  }
+
+  /** The type as which a field of the rows is stored. */
+  typeOf(name: string): Field['type'] | undefined {
+    const { incoming = [], stage } = this.#open ?? {};
+    return stage?.fields[pairFields(incoming, stage.fields).indexOf(namesOf(incoming).indexOf(name))]?.type;
+  }
+
   get isAbandoned(): boolean {
     return this.#open?.stage.isAbandoned ?? false;
   }
@@ -120,11 +135,11 @@ export class Load {
     return { target: this.label, mode: request.mode, exists: this.#exists, statements };
   }
 
-  async stage(fields: readonly Field[]): Promise<void> {
+  async stage(fields: readonly Field[], metadata?: WriteRequest['metadata']): Promise<void> {
     try {
       const declared = this.#to.settings.fields;
       const incoming = declared ?? fields;
-      const request = this.#request(incoming);
+      const request = { ...this.#request(incoming), metadata };
       const stage = await this.#context.group.join(this.#link.connection, this.#dataset, this.label).stage(request);
       const toDeclared = declared && batchFitterFor(fields, declared);
       this.#open = { stage, toDeclared, incoming, toStage: batchFitterFor(incoming, stage.fields) };
