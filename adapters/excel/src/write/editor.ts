@@ -123,8 +123,8 @@ class WorkbookEditor implements Editor {
     const { path } = await this.#release(sheet);
     const table = request.mode === 'append' ? await existingTable(sheet, request) : undefined;
     const frame = await readFrame(required(this.#workbook.parts, path), table?.lastRow ?? 0);
-    if (this.#linkTo('calcChain')) {
-      const message = 'Formulas in the workbook keep their old results until a spreadsheet program opens it.';
+    if (await isReferredTo(this.#workbook, sheet)) {
+      const message = `Formulas and charts that refer to ${quote(sheet.tab)} keep their old results until a spreadsheet program recalculates them.`;
       request.notify({ code: 'FORMULAS_STALE', message });
     }
     return [path, new SheetStage(request, frame, table, this.#workbook.epoch)];

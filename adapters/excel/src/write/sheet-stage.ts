@@ -1,4 +1,4 @@
-import { throwIfAborted, type WriteRequest } from '@decant/core';
+import { counted, throwIfAborted, type WriteRequest } from '@decant/core';
 import { cannotAppend } from '@decant/io';
 import { columnLetters, parseBlock } from '../sheet/address.ts';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
@@ -90,6 +90,10 @@ export class SheetStage {
     const { root } = this.#frame;
     const placed = table ? placeUnder(this.rows, table) : placeAfresh(this.rows);
     review(placed, this.#request);
+    if (this.rows.blankRowCount > 0) {
+      const message = `Wrote ${counted(this.rows.blankRowCount, 'row')} with no values. In a sheet such a row is blank, and reading may leave it out.`;
+      this.#request.notify({ code: 'BLANK_ROWS_WRITTEN', message });
+    }
     const oldLastRow = table?.lastRow ?? 1;
     const lastRow = oldLastRow + this.rows.rowCount;
     const right = table ? table.left + table.names.length : Math.max(1, placed.length);

@@ -49,6 +49,8 @@ export class StagedRows {
   readonly fields: readonly Field[];
   readonly columns: readonly FieldColumns[];
   rowCount = 0;
+  /** Rows in which every value is null. */
+  blankRowCount = 0;
   readonly #epoch: Epoch;
   readonly #room: number;
   readonly #spool = new Spool();
@@ -88,6 +90,9 @@ export class StagedRows {
     }
     const run: Run = { length: batch.length, cells: this.fields.map((_, index) => this.#cellsOf(batch, index)) };
     this.#spool.add(serialize(run));
+    for (let row = 0; row < batch.length; row++) {
+      if (run.cells.every((cells, index) => cells.get(this.fields[index].name)?.[row] === null)) this.blankRowCount++;
+    }
     this.rowCount += batch.length;
   }
 

@@ -6,7 +6,7 @@ import { EXAMPLE_COUNT } from '../notice.ts';
 import { isNotFinite, readNumber } from '../spelling/numbers.ts';
 import { isPlainBoolean, SHAPE, scanNumber, scanTime, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
 import { readTime } from '../spelling/times.ts';
-import { Decimal, DOUBLE_DIGITS } from '../values/decimal.ts';
+import { Decimal, DOUBLE_DIGITS, parseNumeral } from '../values/decimal.ts';
 import type { Value } from '../values/value.ts';
 import { NumberEvidence } from './number-evidence.ts';
 import { isFormattedAsText, isNumberCell, SheetText } from './sheet-text.ts';
@@ -18,6 +18,10 @@ export type Kind = (typeof KINDS)[number];
 
 /** Up to this many odd values, a column is still worth a notice, and so worth examining. */
 export const FEW_VALUES = 100;
+
+function isLongFraction(plain: string): boolean {
+  return plain.includes('.') && (parseNumeral(plain)?.digits.length ?? 0) > DOUBLE_DIGITS;
+}
 
 /** Everything that the cells of one column have shown about its type. */
 export class Evidence {
@@ -161,6 +165,8 @@ export class Evidence {
     const certain = isTyped && (column.type !== 'untyped' || this.#scansBytes || !this.#knownMarkers.has(text));
     const kind = this.#scansBytes || certain ? this.#observePlain(column, start, end, position, certain) : undefined;
     this.#expected = kind ?? 'text';
+    // A sheet's numbers are doubles, and only arithmetic gives a fraction more digits than can be typed.
+    if (certain && column.type === 'untyped' && isLongFraction(text)) this.numbers.addDouble(Number(text), position);
     if (kind) this.kinds[kind].see(position, text);
     else if (certain) this.#observeNumeral(text, position);
     else this.#observeSpelling(text.trim(), position);
@@ -176,7 +182,8 @@ export class Evidence {
     const number = scanNumber(text.bytes, start, end);
     if (number >= 0 && !(number & SHAPE.exponent)) {
       this.numbers.addPlain(number, position, certain);
-      if (end - start > DOUBLE_DIGITS) this.numbers.checkDouble(text.sliceAscii(start, end));
+      const isDouble = certain && text instanceof SheetText && (number >> SHAPE.scaleShift) & SHAPE.scaleMask;
+      if (end - start > DOUBLE_DIGITS && !isDouble) this.numbers.checkDouble(text.sliceAscii(start, end));
       return 'number';
     }
     if (isPlainBoolean(text.view, start, end)) return 'boolean';
