@@ -44,6 +44,7 @@ describe.skipIf(lacks('soffice'))('LibreOffice', { timeout: 120_000 }, () => {
       ['a', { formula: '1-1' }, { formula: '"x"&"y"' }, { formula: '1=2' }, { formula: '1/0' }],
       [null, { formula: '5/2' }, { formula: '""' }, { formula: '1=1' }, 4],
     ]);
+    sheet.getColumn(4).numFmt = '"TRUE";"TRUE";"FALSE"';
     sheet.mergeCells('A2:A3');
     await workbook.xlsx.writeFile(at('formulas.xlsx'));
     await copy(at('first.csv'), at('formulas.xlsx#added: a sheet'));

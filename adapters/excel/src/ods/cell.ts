@@ -2,6 +2,8 @@ import { CELL_TAG } from '@decant/core';
 import { clockText } from '../sheet/serials.ts';
 import type { XmlScanner } from '../xml/scanner.ts';
 
+import type { Looks } from './outline.ts';
+
 export interface OdsCell {
   readonly column: number;
   readonly repeats: number;
@@ -30,6 +32,11 @@ function clockOf(duration: string): string {
   return clockText(Math.round(total * (sign ? -1000 : 1000)));
 }
 
+function utcSuffixOf(iso: string): string {
+  if (/Z$|[+-]\d\d:\d\d$/.test(iso)) return '';
+  return iso.includes('T') ? 'Z' : 'T00:00:00Z';
+}
+
 function storedValue(xml: XmlScanner, type: string | undefined): string | undefined {
   if (type === undefined) return undefined;
   const value = xml.attribute(['float', 'percentage', 'currency'].includes(type) ? 'value' : `${type}-value`);
@@ -37,23 +44,20 @@ function storedValue(xml: XmlScanner, type: string | undefined): string | undefi
 }
 
 /** The cell that has just opened. `style` is that of its column, which its own overrides. */
-export function cellAt(
-  xml: XmlScanner,
-  column: number,
-  style: string | undefined,
-  textStyles: ReadonlySet<string>,
-): OdsCell {
+export function cellAt(xml: XmlScanner, column: number, style: string | undefined, looks: Looks): OdsCell {
   const type = xml.attribute('value-type');
   const stored = storedValue(xml, type);
   const isNumber = stored !== undefined && stored === xml.attribute('value') && Number.isFinite(Number(stored || 'x'));
-  const isText = type === 'string' && textStyles.has(xml.attribute('style-name') ?? style ?? '');
+  const look = looks.get(xml.attribute('style-name') ?? style);
+  const isText = type === 'string' && look === 'text';
+  const zone = type === 'date' && look === 'timestamp' && stored ? utcSuffixOf(stored) : '';
   const isFormula = xml.attribute('formula') !== undefined;
   return {
     column,
     repeats: countIn(xml, 'number-columns-repeated'),
     height: countIn(xml, 'number-rows-spanned'),
     type,
-    value: isNumber && !/^-?[1-9]\d*$/.test(stored) ? String(Number(stored)) : stored,
+    value: isNumber && !/^-?[1-9]\d*$/.test(stored) ? String(Number(stored)) : stored && stored + zone,
     tag: isNumber ? CELL_TAG.number : isText ? CELL_TAG.text : CELL_TAG.untyped,
     isFormula,
     // LibreOffice says so in a second attribute with the same local name.

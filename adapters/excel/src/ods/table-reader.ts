@@ -3,13 +3,14 @@ import { SHEET_LIMITS } from '../sheet/limits.ts';
 import type { Recording } from '../sheet/recording.ts';
 import { TOKEN, type XmlScanner } from '../xml/scanner.ts';
 import { cellAt, countIn, type OdsCell } from './cell.ts';
+import type { Looks } from './outline.ts';
 
 const CHARACTERS: Readonly<Record<string, string>> = { s: ' ', tab: '\t', 'line-break': '\n' };
 
 /** Takes the tokens inside one table of an OpenDocument spreadsheet. */
 export class TableReader {
   readonly #recording: Recording;
-  readonly #textStyles: ReadonlySet<string>;
+  readonly #looks: Looks;
   readonly #columnStyles: (string | undefined)[] = [];
   #cells: OdsCell[] = [];
   #cell: OdsCell | undefined;
@@ -21,9 +22,9 @@ export class TableReader {
   /** The depth of an element whose content is no value: a comment, a drawing, or a cell that a merge hides. */
   #skippedDepth = 0;
 
-  constructor(recording: Recording, textStyles: ReadonlySet<string>) {
+  constructor(recording: Recording, looks: Looks) {
     this.#recording = recording;
-    this.#textStyles = textStyles;
+    this.#looks = looks;
   }
 
   take(xml: XmlScanner): void {
@@ -37,7 +38,7 @@ export class TableReader {
   #open(xml: XmlScanner): void {
     const { name } = xml;
     if (name === 'table-cell') {
-      this.#cell = cellAt(xml, this.#column, this.#columnStyles[this.#column], this.#textStyles);
+      this.#cell = cellAt(xml, this.#column, this.#columnStyles[this.#column], this.#looks);
       this.#cellDepth = xml.depth;
       this.#column += this.#cell.repeats;
     } else if (name === 'table-row') {

@@ -1,5 +1,5 @@
 /** What a number format says that its cell holds. */
-export type Look = 'number' | 'text' | 'date' | 'time' | 'datetime' | 'timestamp' | 'duration';
+export type Look = 'number' | 'text' | 'boolean' | 'date' | 'time' | 'datetime' | 'timestamp' | 'duration';
 
 /** The formats that have an id and no code in the file: Western, East Asian and Thai. */
 const BUILT_IN: readonly [look: Look, ids: readonly number[]][] = [
@@ -11,7 +11,11 @@ const BUILT_IN: readonly [look: Look, ids: readonly number[]][] = [
   ['text', [49]],
 ];
 
+/** LibreOffice's booleans are numbers in this format. */
+export const BOOLEAN_FORMAT = '"TRUE";"TRUE";"FALSE"';
+
 function lookOfCode(code: string): Look {
+  if (code === BOOLEAN_FORMAT) return 'boolean';
   const unquoted = code.replace(/"[^"]*"|[\\_*]./g, '').split(';')[0];
   if (/\[(h+|m+|s+)\]/i.test(unquoted)) return 'duration';
   const letters = unquoted.replace(/\[[^\]]*\]|General|Standard|Boolean|AM\/PM|A\/P/gi, '');

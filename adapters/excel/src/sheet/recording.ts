@@ -69,7 +69,11 @@ export class Recording {
   }
 
   addNumber(row: number, column: number, number: number, look: Look, epoch: Epoch): void {
-    const isPlain = look === 'number' || look === 'text';
+    if (look === 'boolean' && (number === 0 || number === 1)) {
+      this.add(row, column, CELL_TAG.untyped, String(number === 1));
+      return;
+    }
+    const isPlain = look === 'number' || look === 'text' || look === 'boolean';
     const iso = isPlain ? undefined : isoOfSerial(number, look, epoch);
     if (!isPlain && iso === undefined) this.note('NOT_A_DATE', row, column, String(number));
     this.add(row, column, iso === undefined ? CELL_TAG.number : CELL_TAG.untyped, iso ?? String(number));

@@ -9,6 +9,7 @@ import {
   type Value,
 } from '@decant/core';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
+import { BOOLEAN_FORMAT } from '../sheet/number-formats.ts';
 import { type Epoch, serialOfIso } from '../sheet/serials.ts';
 
 /** A value as it waits to be written. Dates are still ISO text. */
@@ -83,6 +84,8 @@ export class SheetColumn {
     const { type, scale = 0 } = this.field;
     const time = TIME_FORMATS[type];
     if (time) return `${time}${this.#hasFraction ? '.000' : ''}${type === 'timestamp' ? '" UTC"' : ''}`;
+    // Without this, LibreOffice saves them as 1 and 0.
+    if (type === 'boolean') return BOOLEAN_FORMAT;
     // In the general format, twelve digits are shown with an exponent.
     if (type === 'integer') return '0';
     return type === 'decimal' && scale > 0 && scale <= MOST_FIXED_PLACES ? `0.${'0'.repeat(scale)}` : GENERAL_FORMAT;

@@ -25,7 +25,9 @@ function encoderFor({ column }: Placed, styles: Styles, epoch: Epoch): CellEncod
   if (isTemporal(column.field.type)) return (cell) => `" s="${style}"><v>${serialOfIso(String(cell), epoch)}</v></c>`;
   return (cell) => {
     if (typeof cell === 'string') return textCell(cell, textStyle);
-    return typeof cell === 'number' ? `" s="${style}"><v>${cell}</v></c>` : `" t="b"><v>${Number(cell)}</v></c>`;
+    return typeof cell === 'number'
+      ? `" s="${style}"><v>${cell}</v></c>`
+      : `" s="${style}" t="b"><v>${Number(cell)}</v></c>`;
   };
 }
 

@@ -49,7 +49,9 @@ function isTable(block: readonly RowSketch[], header: RowSketch): boolean {
 /** Names of groups of columns, directly above the names of the columns. */
 function isUpperHeader(row: RowSketch, lower: RowSketch): boolean {
   if (row.texts.length !== lower.texts.length || isProperty(row) || isComment(row.lead)) return false;
-  return row.filled.some((column, index) => column !== index || !lower.texts[column]);
+  // A name that is merged over both rows comes once or twice, depending on the source.
+  const isMerged = (column: number): boolean => !lower.texts[column] || lower.texts[column] === row.texts[column];
+  return row.filled.some((column, index) => column !== index || isMerged(column));
 }
 
 /** The index of the header that a run of narrower rows from `start` leads up to, if there is one. */
