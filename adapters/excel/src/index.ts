@@ -1,8 +1,10 @@
-import type { Adapter, ByteSource } from '@decant/core';
+import type { Adapter, ByteSource, FileStore } from '@decant/core';
 import { openZip, storeFormat } from '@decant/io';
 import { odsSheets } from './ods/workbook.ts';
-import { catalogOf } from './sheet/sheet-table.ts';
+import { refuseMarkup } from './sheet/misnamed.ts';
+import { catalogOf, type Sheet } from './sheet/sheet-table.ts';
 import { editWorkbook } from './write/editor.ts';
+import { COMPOUND_SIGNATURE } from './xls/compound-file.ts';
 import { xlsSheets } from './xls/workbook.ts';
 import { openWorkbook } from './xlsx/workbook.ts';
 
@@ -10,6 +12,13 @@ async function isZipWith(pattern: RegExp, start: string, input: ByteSource): Pro
   if (!start.startsWith('PK\x03\x04')) return false;
   const zip = await openZip(input).catch(() => undefined);
   return zip?.names.some((name) => pattern.test(name)) ?? false;
+}
+
+function opener(sheetsOf: (input: ByteSource) => Promise<readonly Sheet[]>): FileStore['open'] {
+  return async (input) => {
+    await refuseMarkup(input);
+    return catalogOf(await sheetsOf(input));
+  };
 }
 
 const xlsx = storeFormat(
@@ -20,7 +29,7 @@ const xlsx = storeFormat(
     hasSignature: true,
     recognises: (start, input) => isZipWith(/^xl\/[^/]+\.(xml|bin)$/i, start, input),
   },
-  { open: async (input) => catalogOf((await openWorkbook(input)).sheets), edit: editWorkbook },
+  { open: opener(async (input) => (await openWorkbook(input)).sheets), edit: editWorkbook },
 );
 
 const xls = storeFormat(
@@ -30,9 +39,9 @@ const xls = storeFormat(
     mediaTypes: ['application/vnd.ms-excel'],
     hasSignature: true,
     // An encrypted XLSX is a compound file too, and is refused as such here.
-    recognises: (start) => start.startsWith('\xd0\xcf\x11\xe0'),
+    recognises: (start) => start.startsWith(COMPOUND_SIGNATURE),
   },
-  { open: async (input) => catalogOf(await xlsSheets(input)) },
+  { open: opener(xlsSheets) },
 );
 
 const ods = storeFormat(
@@ -43,7 +52,7 @@ const ods = storeFormat(
     hasSignature: true,
     recognises: (start, input) => isZipWith(/^content\.xml$/, start, input),
   },
-  { open: async (input) => catalogOf(await odsSheets(input)) },
+  { open: opener(odsSheets) },
 );
 
 export const excelAdapter: Adapter = { formats: [xlsx, xls, ods] };

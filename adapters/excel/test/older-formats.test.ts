@@ -60,6 +60,23 @@ describe('XLS', () => {
     await expect(read(Buffer.concat([xls([], [])], 65 << 20))).rejects.toThrow(/limit of 64 MiB/);
   });
 
+  test('a file whose sectors form a loop is refused', async () => {
+    const bytes = xls([], []);
+    const [directory, table] = [bytes.readInt32LE(48), bytes.readInt32LE(76)];
+    bytes.writeInt32LE(directory, (table + 1) * 512 + directory * 4);
+    await expect(read(bytes)).rejects.toThrow(/loop/);
+  });
+
+  test('a file too large for the header to list its allocation table is read', async () => {
+    const stream = cfb.find(cfb.parse(xls([], [record(0x27e, words(0, 0, 0, (5 << 2) | 2, 0))])), 'Workbook')?.content;
+    expect(await read(compound('Workbook', Buffer.concat([Buffer.from(stream ?? [])], 16 << 20)))).toEqual([[5]]);
+  });
+
+  test('XML saved as .xls is named as such', async () => {
+    const xml = '<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"/>';
+    await expect(read(Buffer.from(xml))).rejects.toThrow(/Excel 2003 XML/);
+  });
+
   test('text saved as .xls is read as what it is', async () => {
     expect((await readBytes(Buffer.from('a\tb\n1\t2\n'), 'a.xls')).rows).toEqual([[1, 2]]);
   });

@@ -133,6 +133,12 @@ describe('layout', () => {
     expect(sheet.rows).toEqual(rows.map(([, index]) => ['Oslo', index]));
   });
 
+  test('a limit skips the later rows, but not the merges that follow them', async () => {
+    const rows = [['city', 'n'], ['Oslo', 0], ...Array(20_000).fill([null, 1]), ['<c t="s"><v>9</v></c>']];
+    const parts = prefixed(xlsxParts(rows, { afterRows: '<mergeCells><mergeCell ref="A2:A3"/></mergeCells>' }));
+    expect((await readBytes(await zipOf(parts), 'a.xlsx', { limit: 2 })).rows.flat()).toEqual(['Oslo', 0, 'Oslo', 1]);
+  });
+
   test('titles, margins and totals are left out, and a range counts from A1', async () => {
     const rows = [
       [null, 'Sales by region'],

@@ -166,5 +166,8 @@ export async function editWorkbook(output: ByteSink, existing?: ByteSource): Pro
     });
   }
   const edit = await PackageEdit.of(workbook);
+  // These optional properties list the sheets, and would say that there are none.
+  if (!existing)
+    (await edit.open('docProps/app.xml')).remove(({ name }) => name === 'HeadingPairs' || name === 'TitlesOfParts');
   return new WorkbookEditor(output, workbook, edit, await edit.open(workbook.path));
 }

@@ -29,6 +29,7 @@ export class Styles {
       fontId,
       fillId: 0,
       borderId: 0,
+      ...(this.#root.child('cellStyleXfs') && { xfId: 0 }),
       applyNumberFormat: 1,
       applyFont: 1,
     });

@@ -1,11 +1,11 @@
 import { type ByteSource, RunError } from '@decant/core';
 import { readAllBytes } from '@decant/io';
-import type { CFB$Container } from 'cfb';
 import { encrypted } from '../sheet/encrypted.ts';
 import { lookOf } from '../sheet/number-formats.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
 import { damaged } from '../xml/scanner.ts';
 import { type Globals, recordCells } from './cells.ts';
+import { COMPOUND_SIGNATURE, streamsIn } from './compound-file.ts';
 import { type BiffRecord, explainingOverruns, RECORD, recordsAt } from './records.ts';
 import { decoderFor, StringReader } from './string-reader.ts';
 
@@ -14,25 +14,19 @@ const EXCEL_97 = 0x600;
 const WORKSHEET = 0;
 
 /** The records, which are usually a stream in a compound file. */
-async function workbookStream(bytes: Buffer): Promise<Buffer> {
+function workbookStream(bytes: Buffer): Buffer {
   if (bytes[0] === 0x09 && bytes[1] === 0x08) return bytes;
   if (bytes[0] === 0x09) {
     throw new RunError('UNSUPPORTED', "It is from Excel 4 or earlier, which can't be read.", {
       hint: 'Save it as XLSX.',
     });
   }
-  const { default: cfb } = await import('cfb');
-  let container: CFB$Container;
-  try {
-    container = cfb.parse(bytes);
-  } catch {
-    throw damaged('its index of streams is unreadable');
-  }
-  if (cfb.find(container, '/EncryptedPackage')) throw encrypted();
-  const entry = cfb.find(container, '/Workbook') ?? cfb.find(container, '/Book');
-  if (!entry) throw new RunError('UNKNOWN_FORMAT', 'It is an Office document with no workbook in it, or is cut short.');
-  if (!entry.content || entry.content.length < entry.size) throw damaged('part of it is missing');
-  return Buffer.isBuffer(entry.content) ? entry.content : Buffer.from(entry.content);
+  if (bytes.toString('latin1', 0, 4) !== COMPOUND_SIGNATURE) throw damaged('it does not start as an XLS file does');
+  const streams = streamsIn(bytes);
+  if (streams.has('encryptedpackage')) throw encrypted();
+  const read = streams.get('workbook') ?? streams.get('book');
+  if (!read) throw new RunError('UNKNOWN_FORMAT', 'It is an Office document with no workbook in it.');
+  return read();
 }
 
 function sheetsIn(stream: Buffer): Sheet[] {
@@ -70,6 +64,6 @@ function sheetsIn(stream: Buffer): Sheet[] {
 }
 
 export async function xlsSheets(input: ByteSource): Promise<Sheet[]> {
-  const stream = await workbookStream(await readAllBytes(input, MOST_BYTES, 'an XLS workbook'));
-  return explainingOverruns(() => sheetsIn(stream));
+  const bytes = await readAllBytes(input, MOST_BYTES, 'an XLS workbook');
+  return explainingOverruns(() => sheetsIn(workbookStream(bytes)));
 }

@@ -92,6 +92,7 @@ class CellReader {
       this.#row = rowNumber(xml, this.#row);
       this.#column = -1;
       this.#isInRow = this.#recording.rowCount < this.#enoughRows;
+      if (!this.#isInRow) xml.leaveParent('sheetData');
     } else if (xml.name === 'mergeCell') {
       const block = parseBlock(xml.attribute('ref') ?? '');
       if (block) this.#recording.merges.push(block);

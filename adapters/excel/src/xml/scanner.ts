@@ -45,6 +45,7 @@ export class XmlScanner {
   #isSelfClosing = false;
   readonly #attributes = new Int32Array(MOST_ATTRIBUTES * SLOTS);
   #slotCount = 0;
+  #skippingTo: string | undefined;
 
   feed(chunk: Buffer): void {
     const rest = this.bytes.subarray(this.#at);
@@ -95,8 +96,23 @@ export class XmlScanner {
     return -1;
   }
 
+  /** Passes over the rest of the parent of the element that has just opened, which must not hold one of its own name. */
+  leaveParent(name: string): void {
+    this.#skippingTo = `</${this.prefix}${name}`;
+    this.#isSelfClosing = false;
+    this.depth--;
+  }
+
+  #skip(tag: string): boolean {
+    const at = this.bytes.indexOf(tag, this.#at);
+    this.#at = at < 0 ? Math.max(this.#at, this.bytes.length - tag.length) : at;
+    if (at >= 0) this.#skippingTo = undefined;
+    return at >= 0;
+  }
+
   /** Moves to the next token, unless that needs more bytes. */
   next(): boolean {
+    if (this.#skippingTo !== undefined && !this.#skip(this.#skippingTo)) return false;
     if (this.#isSelfClosing) {
       this.#isSelfClosing = false;
       this.token = TOKEN.close;
