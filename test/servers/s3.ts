@@ -57,7 +57,7 @@ export async function startS3(): Promise<S3Server> {
     await exited;
     // It also opens a socket for each gRPC port, at a path that can't be set.
     for (const part of ['master', 'volume', 'filer', 's3']) {
-      rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[`${part}.port`]}.sock`, { force: true });
+      rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[`${part}.port.grpc`]}.sock`, { force: true });
     }
     rmSync(folder, { recursive: true, force: true });
   };

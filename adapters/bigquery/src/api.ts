@@ -85,6 +85,8 @@ export class Api {
       url,
       params: Object.fromEntries(Object.entries(params).filter(([, value]) => value !== undefined)),
       timeout: timeoutMilliseconds(120),
+      // It would go through an upload byte by byte, and its errors are never passed on.
+      errorRedactor: false,
       validateStatus: (status) => status < 300 || status === 308,
     });
   }

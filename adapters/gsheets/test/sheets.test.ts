@@ -67,6 +67,17 @@ describe('reading', () => {
     });
   });
 
+  test('judges cells as a workbook is judged', async () => {
+    const { url } = createSpreadsheet([
+      sheetOf([['n', 'zip'], [1.234, cell('12345', 'TEXT')], ['N/A', cell('67890', 'TEXT')], [1e-7]]),
+    ]);
+    expect((await readAll(url)).rows).toEqual([
+      [1.234, '12345'],
+      [null, '67890'],
+      [1e-7, null],
+    ]);
+  });
+
   test('takes the sheet from a link, by gid or by name', async () => {
     const { url } = createSpreadsheet([
       sheetOf([['a'], [1]]),

@@ -9,6 +9,8 @@ const PAGE_CELLS = 50_000;
 export interface Page {
   readonly first: number;
   readonly rows: readonly CellValue[][];
+  /** For each row, the columns in which it is formatted as text. */
+  readonly textColumns: readonly number[][];
   /** The row of each cell that holds an error, such as #DIV/0!. */
   readonly errorRows: readonly number[];
 }
@@ -39,7 +41,10 @@ export async function* pagesOf(
     const errorRows = filled.flatMap((row, index) =>
       row.filter(({ effectiveValue }) => effectiveValue?.errorValue).map(() => first + index),
     );
-    if (rows.length > 0) yield { first, rows, errorRows };
+    const textColumns = filled.map((row) =>
+      row.flatMap(({ effectiveFormat }, column) => (effectiveFormat?.numberFormat?.type === 'TEXT' ? [column] : [])),
+    );
+    if (rows.length > 0) yield { first, rows, textColumns, errorRows };
   }
 }
 

@@ -1,7 +1,8 @@
-import { counted, type Grid, gridOf, type ReadRequest, Replay, range, Sightings } from '@decant/core';
+import { counted, type Grid, type ReadRequest, Replay, Sightings } from '@decant/core';
 import { hasNote } from '../note.ts';
 import type { Sheet, Spreadsheet } from '../spreadsheet.ts';
 import type { CellValue } from './cell-value.ts';
+import { exactGrid, type PageCells, untypedGrid } from './page-grid.ts';
 import { type Page, pageRowsOf, pagesOf } from './pages.ts';
 
 /** A sheet's cells, fetched as far as they are read and spooled, so that an edit can't come between two readings. */
@@ -24,10 +25,10 @@ export class SheetCells {
   /** Every row up to the last with anything in it, and then as many blank ones as `blanksAfter` gives for that row. */
   async *grids(blanksAfter: (lastFilled: number) => number): AsyncGenerator<Grid> {
     let next = 1;
-    for await (const { first, rows } of this.#pages()) {
-      yield* this.#blanks(next, first);
-      next = first + rows.length;
-      yield this.#gridOf(rows, first);
+    for await (const page of this.#pages()) {
+      yield* this.#blanks(next, page.first);
+      next = page.first + page.rows.length;
+      yield this.#gridOf(page);
     }
     yield* this.#blanks(next, next + blanksAfter(next - 1));
   }
@@ -39,19 +40,12 @@ export class SheetCells {
   *#blanks(from: number, to: number): Generator<Grid> {
     const step = pageRowsOf(this.#sheet);
     for (let first = from; first < to; first += step) {
-      yield this.#gridOf(new Array(Math.min(step, to - first)).fill([]), first);
+      yield this.#gridOf({ first, rows: new Array(Math.min(step, to - first)).fill([]), textColumns: [] });
     }
   }
 
-  /** A row of a sheet is never short: the cells that Google leaves out are empty. */
-  #gridOf(rows: Page['rows'], first: number): Grid {
-    const columns = range(0, this.#sheet.columnCount);
-    // In a person's sheet, a formula that gives "" means blank.
-    const blank = hasNote(this.#sheet) ? undefined : '';
-    return gridOf(
-      rows.map((row) => columns.map((column) => (row[column] === blank ? null : (row[column] ?? null)))),
-      range(first, first + rows.length),
-    );
+  #gridOf(page: PageCells): Grid {
+    return (hasNote(this.#sheet) ? exactGrid : untypedGrid)(page, this.#sheet.columnCount);
   }
 
   async *#pages(): AsyncGenerator<Page> {
