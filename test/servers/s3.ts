@@ -64,7 +64,6 @@ export async function startS3(): Promise<S3Server> {
   try {
     await eventually(() => client.createBucket({ Bucket: BUCKET }));
     await eventually(() => client.putObject({ Bucket: BUCKET, Key: '.ready', Body: 'yes' }));
-    await eventually(async () => (await client.getObject({ Bucket: BUCKET, Key: '.ready' })).Body?.transformToString());
   } catch (error) {
     await stop();
     throw error;

@@ -87,7 +87,9 @@ export class Api {
       timeout: timeoutMilliseconds(120),
       // It would go through an upload byte by byte, and its errors are never passed on.
       errorRedactor: false,
-      validateStatus: (status) => status < 300 || status === 308,
+      validateStatus: (status) => status < 300 || (status === 308 && call.method === 'PUT'),
+      // The token would follow one to another port or to a subdomain.
+      redirect: 'manual',
     });
   }
 

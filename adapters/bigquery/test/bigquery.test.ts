@@ -131,6 +131,7 @@ describe('writing', () => {
     { order: { total: 0.125 } },
     { order: { other: 1 } },
     { order: { id: '007' } },
+    { order: { at: '2024-01-01T00:00:00' } },
     { tags: ['a', null] },
     { tags: null },
   ])('refuses %j, which the table would change', async (record) => {
@@ -197,6 +198,12 @@ describe('writing', () => {
     google.fault = ({ method }) => (method === 'POST' ? new Answer(200, '', { location }) : undefined);
     await expect(copy(fromRecords([{ id: 1 }]), `${createDataset().url}#t`)).rejects.toThrow('no address of its own');
   });
+});
+
+test('follows no redirect', async () => {
+  google.fault = () => new Answer(307, '', { location: `${google.origin}/elsewhere` });
+  await expect(readAll('bigquery://shop/d#t')).rejects.toThrow('307');
+  expect(google.calls).toHaveLength(1);
 });
 
 test('names what is missing or refused, and shows no token', async () => {

@@ -60,7 +60,9 @@ export class Spreadsheet {
     const auth = new google.auth.GoogleAuth({ scopes: [SCOPE] });
     await loadGoogleCredentials(auth);
     const timeout = timeoutMilliseconds(USUAL_TIMEOUT_SECONDS);
-    const client = google.sheets({ version: 'v4', auth, rootUrl: customEndpoint(), retry: false, timeout });
+    // The token would follow a redirect to another port or to a subdomain.
+    const transport = { rootUrl: customEndpoint(), retry: false, redirect: 'manual', timeout } as const;
+    const client = google.sheets({ version: 'v4', auth, ...transport });
     return new Spreadsheet(id, client.spreadsheets);
   }
 

@@ -256,6 +256,12 @@ describe('credentials', () => {
     expect(google.calls.map(({ headers }) => 'authorization' in headers)).toEqual([true, false]);
   });
 
+  test('follow no redirect', async () => {
+    google.fault = () => new Answer(307, '', { location: `${google.origin}/elsewhere` });
+    await expect(readAll(createSpreadsheet().url)).rejects.toThrow('307');
+    expect(google.calls).toHaveLength(1);
+  });
+
   test('a damaged key file is not quoted', async () => {
     vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', scratch({ key: 'hunter2' })('key'));
     await expect(readAll(createSpreadsheet().url)).rejects.toThrow(/^(?!.*hunter2).*could not be loaded/);

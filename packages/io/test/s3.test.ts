@@ -4,10 +4,12 @@ import { gunzipSync } from 'node:zlib';
 import { conformanceTests } from '@decant/testkit';
 import { copy, fromRecords, openStore, preview, target } from 'decant';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { readAll } from '../../../test/helpers.ts';
+import { collect, readAll } from '../../../test/helpers.ts';
 import { type S3Server, startS3 } from '../../../test/servers/s3.ts';
 import { lacks } from '../../../test/servers/server.ts';
 import { importPeer } from '../src/remote/index.ts';
+import { openBucket } from '../src/remote/s3/bucket.ts';
+import { objectPlace } from '../src/remote/s3/object-place.ts';
 
 const fields = [{ name: 'id', type: 'integer' }] as const;
 
@@ -123,6 +125,13 @@ describe.skipIf(lacks('weed'))('S3', () => {
     await relay(({ method, headers }) => (method === 'GET' && ranges.push(headers.range) === 1 ? 9000 : undefined));
     expect((await readAll(url('broken.csv'))).rows.flat()).toEqual(ids);
     expect(ranges).toEqual([undefined, 'bytes=9000-']);
+  });
+
+  test('a file that is replaced before it has all been read is an error', async () => {
+    await put('swapped.csv', 'id\n1\n');
+    const input = await objectPlace(await openBucket(s3.bucket), 'swapped.csv').input();
+    await put('swapped.csv', 'id\n2\n');
+    await expect(collect(input.chunks())).rejects.toMatchObject({ code: 'CHANGED_MEANWHILE' });
   });
 
   test('names what is missing or refused, and no secret', async () => {

@@ -2,14 +2,19 @@
 import {
   comparableTime,
   Decimal,
+  type FieldType,
   fitsDouble,
   fractionDigitsOf,
   isNumeric,
   isPlainObject,
+  isTemporal,
   type JsonValue,
   parseJson,
   parseNumeral,
+  scanTimeText,
   stringifyJson,
+  TIME,
+  TIME_TYPES,
   textOf,
   withoutExponent,
 } from '@decant/core';
@@ -37,6 +42,11 @@ function fitsJson(value: JsonValue): boolean {
   if (typeof value === 'bigint') return isInt64(String(value));
   if (typeof value === 'string') return value.isWellFormed();
   return !(value instanceof Decimal) && (typeof value !== 'object' || Object.values(value ?? {}).every(fitsJson));
+}
+
+function isTimeOfType(value: JsonValue, type: FieldType): boolean {
+  const shape = typeof value === 'string' ? scanTimeText(value) : -1;
+  return shape >= 0 && !(shape & TIME.spaced) && TIME_TYPES[shape & TIME.kindMask] === type;
 }
 
 function encodeScalar(text: string, column: Column): string | undefined {
@@ -95,6 +105,7 @@ function encodeNested(value: JsonValue, column: Column): string | undefined {
   if (typeOf(column) === 'STRUCT') return encodeRecord(value, column.fields ?? []);
   if (typeOf(column) === 'JSON') return fitsJson(value) ? stringifyJson(value) : undefined;
   const type = storedTypeOf(column);
+  if (isTemporal(type) && !isTimeOfType(value, type)) return undefined;
   const isNumber = typeof value === 'number' || typeof value === 'bigint' || value instanceof Decimal;
   const isAlike = isNumeric(type)
     ? isNumber || (type === 'float' && /^(NaN|-?Infinity)$/.test(textOf(value)))
