@@ -67,6 +67,17 @@ describe('reading', () => {
     });
   });
 
+  test('judges cells as a workbook is judged', async () => {
+    const { url } = createSpreadsheet([
+      sheetOf([['n', 'zip'], [1.234, cell('12345', 'TEXT')], ['N/A', cell('67890', 'TEXT')], [1e-7]]),
+    ]);
+    expect((await readAll(url)).rows).toEqual([
+      [1.234, '12345'],
+      [null, '67890'],
+      [1e-7, null],
+    ]);
+  });
+
   test('takes the sheet from a link, by gid or by name', async () => {
     const { url } = createSpreadsheet([
       sheetOf([['a'], [1]]),
@@ -243,6 +254,12 @@ describe('credentials', () => {
     expect(error.message).toContain('Share the spreadsheet');
     expect(inspect(error, { depth: 9 })).not.toContain(TOKEN);
     expect(google.calls.map(({ headers }) => 'authorization' in headers)).toEqual([true, false]);
+  });
+
+  test('follow no redirect', async () => {
+    google.fault = () => new Answer(307, '', { location: `${google.origin}/elsewhere` });
+    await expect(readAll(createSpreadsheet().url)).rejects.toThrow('307');
+    expect(google.calls).toHaveLength(1);
   });
 
   test('a damaged key file is not quoted', async () => {
