@@ -1,0 +1,47 @@
+import { LIMITS, nestedTooDeep } from '@decant/core';
+import { type Element, isElement, type Node } from './nodes.ts';
+
+const UNSEEN = new Set(['script', 'style', 'template', 'noscript']);
+const BLOCK = /^(p|div|li|[uod]l|d[td]|h[1-6r]|tr|table|caption|blockquote|pre|section|address|figure|details)$/;
+const COLLAPSIBLE = /[ \t\n\f\r]+/g;
+
+function isHidden({ name, attribs }: Element): boolean {
+  return UNSEEN.has(name) || 'hidden' in attribs || /display\s*:\s*none/i.test(attribs.style ?? '');
+}
+
+/** The text that a browser shows for a cell: spaces collapsed, a line for each `<br>` or block, hidden parts left out. */
+export function shownText(cell: Element): string {
+  let text = '';
+  let isSpaceDue = false;
+  const isAtLineStart = (): boolean => text === '' || text.endsWith('\n');
+  const add = (words: string): void => {
+    text += isSpaceDue && !isAtLineStart() ? ` ${words}` : words;
+    isSpaceDue = false;
+  };
+  const addCollapsed = (data: string): void => {
+    const [, before, words, after] = /^( ?)(.*?)( ?)$/s.exec(data.replace(COLLAPSIBLE, ' ')) ?? [];
+    isSpaceDue ||= before !== '';
+    if (words) add(words);
+    isSpaceDue ||= after !== '';
+  };
+  const visit = (node: Node, depth: number, isPreformatted: boolean): void => {
+    if (node.type === 'text') (isPreformatted ? add : addCollapsed)(node.data);
+    if (!isElement(node) || isHidden(node)) return;
+    if (depth > LIMITS.depth) throw nestedTooDeep();
+    const isBlock = BLOCK.test(node.name);
+    if (node.name === 'br' || (isBlock && !isAtLineStart())) text += '\n';
+    // Run together, 10² or a figure with a footnote would read as another number.
+    if (node.name === 'sup' && !isSpaceDue && /\d/.test(text.slice(-1)) && /^[-−]?\d/.test(shownText(node))) add('^');
+    if (node.name === 'td' || node.name === 'th') isSpaceDue = true;
+    for (const child of node.children) visit(child, depth + 1, isPreformatted || node.name === 'pre');
+    if (isBlock && !isAtLineStart()) text += '\n';
+  };
+  for (const child of cell.children) visit(child, 0, false);
+  return text.trim();
+}
+
+/** The text of a cell that Decant wrote, in which every space counts. One that was given markup since is as shown. */
+export function exactText(cell: Element): string {
+  if (cell.children.some(isElement)) return shownText(cell);
+  return cell.children.map((node) => (node.type === 'text' ? node.data : '')).join('');
+}

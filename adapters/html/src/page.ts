@@ -1,0 +1,90 @@
+import { type ByteSource, DataError, grouped } from '@decant/core';
+import { openText, readAllBytes } from '@decant/io';
+import { load } from 'cheerio';
+import { exactText, shownText } from './cell-text.ts';
+import { childrenNamed, type Element, elementsNamed } from './nodes.ts';
+
+/** A page is parsed whole, and each element costs some hundreds of bytes. */
+export const PAGE_LIMITS = { bytes: 32 * 2 ** 20, elements: 1_000_000 } as const;
+/** The attribute in which a table that Decant wrote keeps its fields. */
+export const NOTE = 'data-decant';
+
+const META_CHARSET = /<meta\s[^>]*?charset\s*=\s*["']?\s*([\w:.-]+)/i;
+const HEAD_BYTES = 4096;
+
+export interface PageTable {
+  readonly element: Element;
+  /** Its id, or else its caption, or else its index: the first that no other table has. */
+  readonly name: string;
+  readonly caption: string | undefined;
+}
+
+export interface Page {
+  readonly text: string;
+  readonly encoding: string;
+  readonly byteOrderMark: boolean;
+  readonly declaresEncoding: boolean;
+  readonly tables: readonly PageTable[];
+  /** The text ends inside its last table. */
+  readonly isCutShort: boolean;
+}
+
+function captionOf(table: Element): string | undefined {
+  const [caption] = childrenNamed(table, 'caption');
+  return caption && (NOTE in table.attribs ? exactText(caption) : shownText(caption).replaceAll('\n', ' '));
+}
+
+function nameTables(elements: readonly Element[]): PageTable[] {
+  const captions = elements.map(captionOf);
+  const labels = elements.map(({ attribs }, index) => new Set([attribs.id, captions[index]]));
+  const uses = new Map<string | undefined, number>();
+  for (const [index, own] of labels.entries()) {
+    for (const label of own.add(String(index))) uses.set(label, (uses.get(label) ?? 0) + 1);
+  }
+  return elements.map((element, index) => ({
+    element,
+    name: [...labels[index]].find((label) => label && uses.get(label) === 1) ?? String(index),
+    caption: captions[index],
+  }));
+}
+
+function checkElementCount(text: string): void {
+  const startTag = /<[a-z]/gi;
+  for (let count = 1; startTag.test(text); count++) {
+    if (count <= PAGE_LIMITS.elements) continue;
+    throw new DataError('LIMIT_EXCEEDED', `It has more than the limit of ${grouped(PAGE_LIMITS.elements)} elements.`);
+  }
+}
+
+function endsInTable(text: string): boolean {
+  const marks = text.replace(/<!--.*?-->|<script\b.*?<\/script/gis, '').match(/<table\b|<\/(table|body|html)\b/gi);
+  return marks?.at(-1)?.toLowerCase() === '<table';
+}
+
+/** With `withOffsets`, each element knows where in the text it lies, at the cost of more memory. */
+export async function parsePage(input: ByteSource, encoding?: string, withOffsets = false): Promise<Page> {
+  const bytes = await readAllBytes(input, PAGE_LIMITS.bytes, 'an HTML page');
+  // A page whose <meta> can be read as ASCII is not UTF-16, whatever it says. Browsers take it for UTF-8.
+  const declared = META_CHARSET.exec(bytes.toString('latin1', 0, HEAD_BYTES))?.[1].replace(/^utf-16.*/i, 'utf-8');
+  const source = await openText(input, encoding ?? input.charset ?? declared);
+  const text = (await readAllBytes(source, 3 * PAGE_LIMITS.bytes, 'an HTML page')).toString();
+  checkElementCount(text);
+  const [root] = load(text, { sourceCodeLocationInfo: withOffsets, scriptingEnabled: false }).root();
+  return {
+    text,
+    encoding: source.encoding,
+    byteOrderMark: source.byteOrderMark,
+    declaresEncoding: declared !== undefined || source.byteOrderMark,
+    tables: nameTables(elementsNamed(root.children, 'table')),
+    isCutShort: endsInTable(text),
+  };
+}
+
+/** The table that goes by a name, an index, an id or a caption. */
+export function findTable({ tables }: Page, wanted: string): PageTable | undefined {
+  const byLabel = tables.filter(({ element, caption }) => element.attribs.id === wanted || caption === wanted);
+  return (
+    tables.find(({ name }, index) => name === wanted || String(index) === wanted) ??
+    (byLabel.length === 1 ? byLabel[0] : undefined)
+  );
+}
