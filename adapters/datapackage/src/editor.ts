@@ -1,0 +1,169 @@
+import { posix } from 'node:path';
+import {
+  type Editor,
+  type FormatWriter,
+  formatNamed,
+  listNames,
+  type Notify,
+  plainFields,
+  quote,
+  RunError,
+  SourceStream,
+  Spool,
+  type Stage,
+  singleTableEndpoint,
+  type WriteRequest,
+} from '@decant/core';
+import { isDelimited } from './content.ts';
+import { checked, type Descriptor, pathsOf, type Resource, schemaShape, without } from './descriptor.ts';
+import { foreignKeysOf, isSound, withBrokenKeys } from './foreign-keys.ts';
+import { describeResource, packageIn } from './metadata.ts';
+import { freeName, slugOf } from './names.ts';
+import type { Package } from './package.ts';
+import { readResource } from './read-resource.ts';
+import { inStandardSpelling } from './standard-text.ts';
+
+/** The new version of a package. Files that it doesn't mention stay as they are. */
+export interface Revision {
+  readonly descriptor: Descriptor;
+  readonly written: ReadonlyMap<string, Iterable<Buffer>>;
+  readonly removed: readonly string[];
+}
+
+interface Draft {
+  readonly path: string;
+  readonly content: Spool;
+  readonly writer: FormatWriter;
+}
+
+function* chunksOf(spool: Spool): Generator<Buffer> {
+  const next = spool.reader();
+  for (let chunk = next(); chunk; chunk = next()) yield chunk;
+}
+
+function filesOf(resources: readonly Resource[]): string[] {
+  return resources.flatMap(pathsOf).map((path) => posix.normalize(path));
+}
+
+/** Writes resources as CSV, and hands the outcome to the folder or zip that holds the package. */
+export class PackageEditor implements Editor {
+  readonly #pack: Package;
+  readonly #save: (revision: Revision) => Promise<void>;
+  readonly #drafts: Draft[] = [];
+  /** New resources that took their description from the source, whose keys may name what was not copied. */
+  readonly #copied = new Map<Resource, Notify>();
+  #properties: Partial<Descriptor>;
+  #resources: Resource[];
+
+  constructor(pack: Package, save: (revision: Revision) => Promise<void>) {
+    this.#pack = pack;
+    this.#save = save;
+    this.#properties = pack.descriptor;
+    this.#resources = [...pack.descriptor.resources];
+  }
+
+  async stage(request: WriteRequest & { readonly dataset: string }): Promise<Stage> {
+    const { dataset, notify } = request;
+    const old = this.#pack.tables.get(dataset);
+    if (old) await this.#checkRewritable(old);
+    const present = old && request.mode === 'append' ? await this.#rowsOf(old, notify) : undefined;
+    const fields = plainFields(present?.fields ?? request.fields);
+    const origin = packageIn(request.metadata);
+    if (origin && Object.keys(this.#properties).length === 1) this.#properties = without(origin, ['id', 'profile']);
+
+    const model = old ?? origin?.resources[0];
+    const modelSchema = old
+      ? await this.#pack.schemaOf(old)
+      : model?.schema && checked(schemaShape, model.schema, 'schema');
+    const name =
+      old?.name ?? (await freeName(slugOf(dataset), (slug) => this.#resources.some((other) => other.name === slug)));
+    const path = await this.#pathFor(name, old);
+    const resource = describeResource({ dataset, name, path, fields, model, modelSchema: modelSchema || undefined });
+    this.#resources = old
+      ? this.#resources.map((other) => (other === old ? resource : other))
+      : [...this.#resources, resource];
+    if (!old) this.#copied.set(resource, notify);
+
+    const content = new Spool();
+    const sink = { write: async (bytes: Uint8Array) => content.add(bytes) };
+    // The CSV writer's one notice is about blank rows, which a package reads back without being asked.
+    const writer = await formatNamed('csv').write(sink, { dataset, mode: 'create', fields, notify: () => {} });
+    this.#drafts.push({ path, content, writer });
+    const write: Stage['write'] = (batch) => writer.write(inStandardSpelling(batch));
+    for await (const batch of present?.batches({ signal: request.signal }) ?? [])
+      await write(batch.withColumns(fields, batch.columns));
+    return { fields, check: writer.check?.bind(writer), write };
+  }
+
+  async remove(dataset: string): Promise<void> {
+    const old = this.#pack.tables.get(dataset);
+    this.#resources = this.#resources.filter((resource) => resource !== old);
+  }
+
+  async finish(): Promise<void> {
+    for (const { writer } of this.#drafts) await writer.finish();
+    const descriptor = { ...this.#properties, resources: this.#resources };
+    this.#settleForeignKeys(descriptor);
+    const used = filesOf(this.#resources);
+    await this.#save({
+      descriptor,
+      written: new Map(this.#drafts.map(({ path, content }) => [path, chunksOf(content)])),
+      removed: await this.#present(filesOf(this.#pack.descriptor.resources).filter((path) => !used.includes(path))),
+    });
+  }
+
+  async close(): Promise<void> {
+    for (const { content } of this.#drafts) content.close();
+  }
+
+  /** Those of the paths that are files inside the package. No other may be deleted, whatever a descriptor says. */
+  async #present(paths: readonly string[]): Promise<string[]> {
+    const isPresent = await Promise.all(paths.map((path) => this.#pack.has(path).catch(() => false)));
+    return paths.filter((_, index) => isPresent[index]);
+  }
+
+  async #checkRewritable(old: Resource): Promise<void> {
+    for (const path of pathsOf(old)) await this.#pack.has(path);
+    if (old.data !== undefined || isDelimited(old)) return;
+    throw new RunError('UNSUPPORTED', 'The resource is not CSV, and its file may hold more than this table.', {
+      hint: 'Write the rows under another name.',
+    });
+  }
+
+  async #rowsOf(old: Resource, notify: Notify): Promise<SourceStream> {
+    const read = (): ReturnType<typeof readResource> => readResource(this.#pack, old, { notify });
+    const rows = new SourceStream(singleTableEndpoint('its present content', { read }));
+    await rows.initialize();
+    return rows;
+  }
+
+  /** A resource keeps its file, if that is its alone. A new file never takes the place of another. */
+  async #pathFor(name: string, old: Resource | undefined): Promise<string> {
+    const others = filesOf(this.#resources.filter((resource) => resource !== old));
+    const own = filesOf(old ? [old] : []);
+    if (own.length === 1 && own[0].endsWith('.csv') && !others.includes(own[0])) return own[0];
+    const isTaken = async (stem: string): Promise<boolean> =>
+      others.includes(`${stem}.csv`) || this.#pack.has(`${stem}.csv`);
+    return `${await freeName(`data/${slugOf(name)}`, isTaken)}.csv`;
+  }
+
+  #settleForeignKeys(descriptor: Descriptor): void {
+    for (const [resource, notify] of this.#copied) {
+      const keys = foreignKeysOf(resource);
+      const sound = keys.filter((key) => isSound(key, resource, descriptor));
+      if (sound.length === keys.length) continue;
+      resource.schema = {
+        ...checked(schemaShape, resource.schema, 'schema'),
+        foreignKeys: sound.length > 0 ? sound : undefined,
+      };
+      const message = `Left out a foreign key of ${quote(resource.name ?? '')}, because what it names is not in the package.`;
+      notify({ code: 'FOREIGN_KEY_SKIPPED', message });
+    }
+    const before = withBrokenKeys(this.#pack.descriptor);
+    const broken = withBrokenKeys(descriptor).filter((name) => !before.includes(name));
+    if (broken.length === 0) return;
+    throw new RunError('UNSUPPORTED', `That would remove what a foreign key of ${listNames(broken)} names.`, {
+      hint: 'Take the key out of datapackage.json first.',
+    });
+  }
+}

@@ -1,0 +1,132 @@
+import {
+  type Catalog,
+  type Column,
+  DataError,
+  DecantError,
+  distinctNames,
+  type Field,
+  messageOf,
+  namesOf,
+  noSuchDataset,
+  nullColumn,
+  packText,
+  parseTableSchema,
+  type RawBatch,
+  type ReadRequest,
+  RunError,
+  type Table,
+  TextColumn,
+  textReaderFor,
+} from '@decant/core';
+import { isDelimited, openContent } from './content.ts';
+import { type Dialect, type Resource, type Schema, VERSION } from './descriptor.ts';
+import { matchFields } from './match-fields.ts';
+import { metadataOf } from './metadata.ts';
+import type { Package } from './package.ts';
+
+/** Version 1 of the standard allows a name twice. */
+async function fieldsOf(schema: Schema): Promise<Field[]> {
+  const names = distinctNames(schema.fields.map(({ name }) => name));
+  const fields = schema.fields.map((field, index) => ({ ...field, name: names[index] }));
+  return parseTableSchema({ ...schema, fields }).catch((cause) => {
+    if (cause instanceof DecantError) throw cause;
+    throw new DataError('BAD_SYNTAX', `The schema is not valid at ${messageOf(cause)}.`, { cause });
+  });
+}
+
+/** In a package that Decant didn't write, `""` is null unless the schema says otherwise, as the standard has it. */
+function withMarkers(field: Field, { nullSequence }: Dialect): Field {
+  const markers = [...(field.missingValues ?? ['']), ...(nullSequence === undefined ? [] : [nullSequence])];
+  return { ...field, missingValues: markers };
+}
+
+/** Where the empty string is not a marker, an empty cell is that string. */
+function withoutNulls(column: Column): Column {
+  if (!(column instanceof TextColumn)) return column;
+  return packText(
+    column.values().map((text) => String(text ?? '')),
+    'untyped',
+  );
+}
+
+/** Table Schema has one type for times with and without a zone, so only the values can tell which a field holds. */
+async function withZones(fields: readonly Field[], batches: () => AsyncIterable<RawBatch>): Promise<Field[]> {
+  const settled = [...fields];
+  if (!fields.some(({ type }) => type === 'datetime')) return settled;
+  for await (const { columns } of batches()) {
+    for (const [index, field] of settled.entries()) {
+      if (field.type !== 'datetime') continue;
+      const zoned: Field = { ...field, type: 'timestamp' };
+      const read = textReaderFor(zoned, field.spelling ?? {});
+      const hasZone = columns[index]
+        .values()
+        .some((text) => typeof text === 'string' && typeof read(text.trim()) === 'string');
+      if (hasZone) settled[index] = zoned;
+    }
+  }
+  return settled;
+}
+
+/** The names of a table's columns. Records may have a key at any point, so all of them are read. */
+async function columnNames(table: Table, isGrid: boolean): Promise<string[]> {
+  const names = new Set<string>();
+  for await (const batch of table.batches()) {
+    for (const name of batch.names) names.add(name);
+    if (isGrid) break;
+  }
+  return [...names];
+}
+
+export async function readResource(pack: Package, resource: Resource, request: ReadRequest): Promise<Table> {
+  if (resource.decant && resource.decant.version !== VERSION) {
+    throw new RunError('UNSUPPORTED', 'A newer Decant wrote the resource.', { hint: 'Upgrade to read it.' });
+  }
+  const [schema, dialect] = await Promise.all([pack.schemaOf(resource), pack.dialectOf(resource)]);
+  const content = await openContent(pack, resource, dialect, request);
+  const facts = { ...content.facts, format: 'datapackage', metadata: metadataOf(pack, resource, schema) };
+  if (!schema?.fields.length) return { ...content, facts };
+
+  const declared = await fieldsOf(schema);
+  const isGrid = isDelimited(resource);
+  const described = declared.map((field) => (resource.decant || !isGrid ? field : withMarkers(field, dialect)));
+  const found = await columnNames(content, isGrid);
+  // Records need not have every key, and their order means nothing.
+  const isKeyed =
+    !isGrid && content.facts?.headerLines === undefined && found.some((name) => namesOf(declared).includes(name));
+  const sources =
+    found.length === 0
+      ? []
+      : matchFields(namesOf(declared), found, isKeyed ? 'partial' : schema.fieldsMatch, request.notify);
+  const extras = found.filter((name) => !sources.includes(name));
+  const names = distinctNames([...namesOf(declared), ...extras]);
+
+  async function* batches(...partition: Parameters<Table['batches']>): AsyncGenerator<RawBatch> {
+    for await (const batch of content.batches(...partition)) {
+      const byName = new Map<string | undefined, Column>(
+        batch.names.map((name, index) => [name, batch.columns[index]]),
+      );
+      const columnOf = (name: string | undefined): Column => byName.get(name) ?? nullColumn(batch.positions.length);
+      const columns = described.map(({ type, missingValues }, index) => {
+        const keepsEmpty = isGrid && type === 'string' && missingValues?.includes('') === false;
+        return keepsEmpty ? withoutNulls(columnOf(sources[index])) : columnOf(sources[index]);
+      });
+      const optional = batch.optional?.filter((name) => extras.includes(name));
+      yield { ...batch, names, columns: [...columns, ...extras.map(columnOf)], optional };
+    }
+  }
+  const fields = resource.decant ? described : await withZones(described, batches);
+  return { ...content, facts, batches, fields: [...fields, ...names.slice(fields.length).map((name) => ({ name }))] };
+}
+
+export function catalogOf(pack: Package): Catalog {
+  const names = [...pack.tables.keys()];
+  return {
+    names,
+    resolve: (wanted) => names.find((name) => pack.tables.get(name)?.name === wanted),
+    async read(request) {
+      const resource = pack.tables.get(request.dataset);
+      if (!resource) throw noSuchDataset(undefined, names, request.dataset);
+      return readResource(pack, resource, request);
+    },
+  };
+}
