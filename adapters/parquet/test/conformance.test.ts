@@ -1,0 +1,9 @@
+import { conformanceTests } from '@decant/testkit';
+import { openStore } from 'decant';
+import { describe, test } from 'vitest';
+import { scratch } from '../../../test/helpers.ts';
+
+describe('a folder of Parquet files', () => {
+  const createStore = () => openStore(scratch()(), { format: 'parquet' });
+  for (const { name, run } of conformanceTests({ createStore, supports: ['types', 'append'] })) test(name, run);
+});
