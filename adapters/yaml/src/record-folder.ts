@@ -1,0 +1,75 @@
+// A folder that is one table, with a file for each record.
+import { basename, join } from 'node:path';
+import {
+  type Connection,
+  DataError,
+  inDataset,
+  isPlainObject,
+  type JsonObject,
+  quote,
+  type RawBatch,
+  type ReadRequest,
+  RecordCollector,
+  RunError,
+  type Table,
+} from '@decant/core';
+import { filePlace, realPathOf } from '@decant/io';
+import { restoreIfInterrupted } from './folder-swap.ts';
+import { parseYaml, readText } from './parse.ts';
+import { listFolder } from './record-files.ts';
+import { RecordTransaction } from './record-transaction.ts';
+
+async function readRecord(path: string, encoding: string | undefined): Promise<JsonObject> {
+  try {
+    const input = await (await filePlace(path)).input();
+    if (!input) throw new RunError('CHANGED_MEANWHILE', 'The file was removed while its folder was being read.');
+    const [record = {}, ...others] = parseYaml((await readText(input, encoding)).text);
+    if (isPlainObject(record) && others.length === 0) return record;
+    throw new DataError('BAD_ROW', 'The file is not one mapping, so it is not a record.');
+  } catch (error) {
+    throw inDataset(error, path);
+  }
+}
+
+async function readRecords(folder: string, { query, dataset, encoding }: ReadRequest): Promise<Table> {
+  if (query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
+  checkUnnamed(dataset);
+  const listing = await listFolder(folder);
+  if (!listing) throw new RunError('NOT_FOUND', 'There is no such folder.');
+  return {
+    facts: { format: 'yaml-dir' },
+    // Parsing is slow, and files may change between two readings.
+    isOneShot: true,
+    async *batches(): AsyncGenerator<RawBatch> {
+      const collector = new RecordCollector();
+      for (const name of listing.records) {
+        if (collector.add(await readRecord(join(folder, name), encoding))) yield collector.flush();
+      }
+      yield collector.flush();
+    },
+  };
+}
+
+function checkUnnamed(dataset: string | undefined): void {
+  if (dataset === undefined) return;
+  throw new RunError('INVALID_OPTION', `The folder is one table, which can't have the name ${quote(dataset)}.`, {
+    hint: 'Leave out the # and what follows it.',
+  });
+}
+
+export async function connectToRecords(path: string): Promise<Connection> {
+  const folder = await realPathOf(path);
+  await restoreIfInterrupted(folder);
+  return {
+    identity: folder,
+    holdsMany: false,
+    datasetNames: async () => [basename(folder)],
+    async has(dataset) {
+      checkUnnamed(dataset);
+      return ((await listFolder(folder))?.records.length ?? 0) > 0;
+    },
+    read: (request) => readRecords(folder, request),
+    begin: () => new RecordTransaction(folder),
+    destroy: () => Promise.reject(new RunError('UNSUPPORTED', 'A folder of records is one table, not a store.')),
+  };
+}
