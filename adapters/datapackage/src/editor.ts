@@ -12,8 +12,10 @@ import {
   Spool,
   type Stage,
   singleTableEndpoint,
+  type Table,
   type WriteRequest,
 } from '@decant/core';
+import { cannotAppend } from '@decant/io';
 import { isDelimited } from './content.ts';
 import { checked, type Descriptor, pathsOf, type Resource, schemaShape, without } from './descriptor.ts';
 import { foreignKeysOf, isSound, withBrokenKeys } from './foreign-keys.ts';
@@ -66,6 +68,8 @@ export class PackageEditor implements Editor {
     const { dataset, notify } = request;
     const old = this.#pack.tables.get(dataset);
     if (old) await this.#checkRewritable(old);
+    // With no schema, the table was discovered, and writing it again would drop any titles and notes around it.
+    if (old && !old.schema && request.mode === 'append') throw cannotAppend('the resource has no schema');
     const present = old && request.mode === 'append' ? await this.#rowsOf(old, notify) : undefined;
     const fields = plainFields(present?.fields ?? request.fields);
     const origin = packageIn(request.metadata);
@@ -131,9 +135,15 @@ export class PackageEditor implements Editor {
   }
 
   async #rowsOf(old: Resource, notify: Notify): Promise<SourceStream> {
-    const read = (): ReturnType<typeof readResource> => readResource(this.#pack, old, { notify });
+    let isSpoilt = false;
+    const watching: Notify = (notice) => {
+      isSpoilt ||= notice.code === 'KEPT_AS_TEXT';
+      notify(notice);
+    };
+    const read = (): Promise<Table> => readResource(this.#pack, old, { notify: watching });
     const rows = new SourceStream(singleTableEndpoint('its present content', { read }));
     await rows.initialize();
+    if (isSpoilt) throw cannotAppend('values that are already there break the schema');
     return rows;
   }
 

@@ -16,13 +16,14 @@ import {
   RunError,
   type Table,
   TextColumn,
-  textReaderFor,
+  throwIfAborted,
 } from '@decant/core';
 import { isDelimited, openContent } from './content.ts';
 import { type Dialect, type Resource, type Schema, VERSION } from './descriptor.ts';
 import { matchFields } from './match-fields.ts';
 import { metadataOf } from './metadata.ts';
 import type { Package } from './package.ts';
+import { settleTypes } from './settle-types.ts';
 
 /** Version 1 of the standard allows a name twice. */
 async function fieldsOf(schema: Schema): Promise<Field[]> {
@@ -47,24 +48,6 @@ function withoutNulls(column: Column): Column {
     column.values().map((text) => String(text ?? '')),
     'untyped',
   );
-}
-
-/** Table Schema has one type for times with and without a zone, so only the values can tell which a field holds. */
-async function withZones(fields: readonly Field[], batches: () => AsyncIterable<RawBatch>): Promise<Field[]> {
-  const settled = [...fields];
-  if (!fields.some(({ type }) => type === 'datetime')) return settled;
-  for await (const { columns } of batches()) {
-    for (const [index, field] of settled.entries()) {
-      if (field.type !== 'datetime') continue;
-      const zoned: Field = { ...field, type: 'timestamp' };
-      const read = textReaderFor(zoned, field.spelling ?? {});
-      const hasZone = columns[index]
-        .values()
-        .some((text) => typeof text === 'string' && typeof read(text.trim()) === 'string');
-      if (hasZone) settled[index] = zoned;
-    }
-  }
-  return settled;
 }
 
 /** The names of a table's columns. Records may have a key at any point, so all of them are read. */
@@ -102,6 +85,7 @@ export async function readResource(pack: Package, resource: Resource, request: R
 
   async function* batches(...partition: Parameters<Table['batches']>): AsyncGenerator<RawBatch> {
     for await (const batch of content.batches(...partition)) {
+      throwIfAborted(request.signal);
       const byName = new Map<string | undefined, Column>(
         batch.names.map((name, index) => [name, batch.columns[index]]),
       );
@@ -114,7 +98,7 @@ export async function readResource(pack: Package, resource: Resource, request: R
       yield { ...batch, names, columns: [...columns, ...extras.map(columnOf)], optional };
     }
   }
-  const fields = resource.decant ? described : await withZones(described, batches);
+  const fields = resource.decant ? described : await settleTypes(described, batches(), request.notify, request.limit);
   return { ...content, facts, batches, fields: [...fields, ...names.slice(fields.length).map((name) => ({ name }))] };
 }
 

@@ -35,6 +35,7 @@ function extentOf(table: Element): Pick<Splice, 'start' | 'end'> {
   const location = table.sourceCodeLocation;
   if (!location?.endTag) throw refusal('the table has no end tag');
   if (elementsNamed(table.children, 'table').length > 0) throw refusal('the table has other tables inside it');
+  if (elementsNamed(table.children, 'script').length > 0) throw refusal('the table has a script inside it');
   // The parser moves content that is in no cell to just before the table, though its text lies within.
   if ((table.prev?.sourceCodeLocation?.endOffset ?? 0) > location.startOffset) {
     throw refusal('the table has content outside its cells');

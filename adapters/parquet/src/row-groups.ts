@@ -1,6 +1,6 @@
 import { type ByteSink, type Column, type Field, noteOfFields } from '@decant/core';
 
-import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
+import { ByteWriter, type ColumnSource, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
 import { NOTE } from './file.ts';
 import type { Storage, Stored } from './storage.ts';
 
@@ -65,12 +65,11 @@ export class RowGroups {
   }
 
   async #writeGroup(): Promise<void> {
-    const columnData = this.#schema
-      .slice(1)
-      .map(({ name }, index) => ({
-        name,
-        data: ([] as Stored[]).concat(...this.#pending.map((batch) => batch[index])),
-      }));
+    const columnData = this.#schema.slice(1).map(({ name }, index): ColumnSource => {
+      const data = ([] as Stored[]).concat(...this.#pending.map((batch) => batch[index]));
+      // The library's dictionaries take -0 for 0.
+      return { name, data, encoding: data.some((value) => Object.is(value, -0)) ? 'PLAIN' : undefined };
+    });
     [this.#pending, this.#cells, this.#bytes] = [[], 0, 0];
     await this.#writer.write({ columnData, rowGroupSize: columnData[0].data.length });
     await this.#drain();

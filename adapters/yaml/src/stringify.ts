@@ -19,6 +19,22 @@ const exactNumber: ScalarTag = {
   stringify: ({ value }) => numeralOf(value),
 };
 
+/** YAML 1.1 takes some of these for line breaks, and neither version allows the rest unescaped. */
+const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+const unprintableText: ScalarTag = {
+  tag: 'tag:yaml.org,2002:str',
+  default: true,
+  identify: (value) => typeof value === 'string' && value.search(UNPRINTABLE) >= 0,
+  test: /(?!)/,
+  resolve: (text) => text,
+  stringify: ({ value }) =>
+    JSON.stringify(value).replace(
+      UNPRINTABLE,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    ),
+};
+
 const bytes: ScalarTag = {
   tag: 'tag:yaml.org,2002:binary',
   identify: (value) => value instanceof Uint8Array,
@@ -29,7 +45,7 @@ const bytes: ScalarTag = {
 /** Text that either version of YAML would take for something else, such as `no` or `12:30`, is quoted. */
 export function stringifyYaml(value: unknown): string {
   return stringify(value, {
-    customTags: (tags) => [exactNumber, bytes, ...tags],
+    customTags: (tags) => [exactNumber, unprintableText, bytes, ...tags],
     compat: 'yaml-1.1',
     aliasDuplicateObjects: false,
     blockQuote: false,
