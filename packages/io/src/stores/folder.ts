@@ -1,7 +1,6 @@
 import { mkdir, readdir, rm, rmdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Connection, formatNamed, quote, RunError, type Transaction, type WriteRequest } from '@decant/core';
-import { formatOfName, stemOf } from '../choose-format.ts';
+import type { Connection, Transaction, WriteRequest } from '@decant/core';
 import { FileInput } from '../input/file-input.ts';
 import { readInput } from '../input/read-input.ts';
 import { FormatTransaction, type OpenOutput } from '../output/format-transaction.ts';
@@ -9,33 +8,17 @@ import { openOutput } from '../output/open-output.ts';
 import { realPathOf } from '../output/temporary-path.ts';
 import { rethrowPlainly, unlessMissing } from '../system-error.ts';
 import { filePlace } from './file.ts';
+import { datasetFiles, fileNameOf } from './folder-names.ts';
 
-/** File names by dataset name: the name without its extension, unless two files share that. */
 async function filesIn(folder: string): Promise<Map<string, string>> {
   const entries = (await readdir(folder, { withFileTypes: true }).catch(unlessMissing)) ?? [];
-  const isTable = (name: string): boolean => !name.startsWith('.') && formatOfName(name) !== undefined;
-  const names = entries.flatMap((entry) => (!entry.isDirectory() && isTable(entry.name) ? [entry.name] : [])).sort();
-  const uses = new Map<string, number>();
-  for (const name of names) uses.set(stemOf(name), (uses.get(stemOf(name)) ?? 0) + 1);
-  return new Map(names.map((name) => [uses.get(stemOf(name)) === 1 ? stemOf(name) : name, name]));
+  return datasetFiles(entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name));
 }
 
 /** A folder, whose files are its datasets. New ones are CSV unless `format` says otherwise. */
 export async function folderConnection(folder: string, format: string | undefined): Promise<Connection> {
-  const pathOf = async (dataset = '', named = format): Promise<string> => {
-    if (dataset === '' || /^\.|[/\\\0]/.test(dataset)) {
-      throw new RunError('INVALID_OPTION', `${quote(dataset)} can't be the name of a file in a folder.`, {
-        hint: 'Name the target file itself.',
-      });
-    }
-    const known = (await filesIn(folder)).get(dataset);
-    if (known !== undefined && (named === undefined || formatOfName(known) === formatNamed(named)))
-      return join(folder, known);
-    return join(
-      folder,
-      formatOfName(dataset) ? dataset : dataset + (formatNamed(named ?? 'csv').extensions[0] ?? '.csv'),
-    );
-  };
+  const pathOf = async (dataset: string | undefined, named = format): Promise<string> =>
+    join(folder, fileNameOf(await filesIn(folder), dataset, named));
 
   const begin = (): Transaction => {
     let isNewFolder = false;
