@@ -92,7 +92,7 @@ export async function openContent(
     encoding: resource.data === undefined ? resource.encoding?.replace(/^utf-?8-sig$/i, 'utf-8') : undefined,
     delimiter: dialect.delimiter,
     quote: dialect.quoteChar,
-    escape: dialect.escapeChar,
+    escape: dialect.escapeChar ?? (dialect.doubleQuote ? dialect.quoteChar : undefined),
     comment: dialect.commentChar,
     header: isDescribed || saysHeader ? headerOf(dialect) : undefined,
     range: isDescribed ? '1:' : undefined,

@@ -21,6 +21,7 @@ const csvDialect = z.looseObject({
   delimiter: text,
   quoteChar: text,
   escapeChar: text,
+  doubleQuote: z.boolean().optional(),
   commentChar: text,
   nullSequence: text,
   header: z.boolean().optional(),

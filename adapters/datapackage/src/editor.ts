@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import {
   type Editor,
+  type Field,
   type FormatWriter,
   formatNamed,
   listNames,
@@ -19,7 +20,7 @@ import { cannotAppend } from '@decant/io';
 import { isDelimited } from './content.ts';
 import { checked, type Descriptor, pathsOf, type Resource, schemaShape, without } from './descriptor.ts';
 import { foreignKeysOf, isSound, withBrokenKeys } from './foreign-keys.ts';
-import { describeResource, packageIn } from './metadata.ts';
+import { describeResource, packageIn, withRequirements } from './metadata.ts';
 import { freeName, slugOf } from './names.ts';
 import type { Package } from './package.ts';
 import { readResource } from './read-resource.ts';
@@ -65,37 +66,24 @@ export class PackageEditor implements Editor {
   }
 
   async stage(request: WriteRequest & { readonly dataset: string }): Promise<Stage> {
-    const { dataset, notify } = request;
-    const old = this.#pack.tables.get(dataset);
+    const old = this.#pack.tables.get(request.dataset);
     if (old) await this.#checkRewritable(old);
-    // With no schema, the table was discovered, and writing it again would drop any titles and notes around it.
-    if (old && !old.schema && request.mode === 'append') throw cannotAppend('the resource has no schema');
-    const present = old && request.mode === 'append' ? await this.#rowsOf(old, notify) : undefined;
-    const fields = plainFields(present?.fields ?? request.fields);
-    const origin = packageIn(request.metadata);
-    if (origin && Object.keys(this.#properties).length === 1) this.#properties = without(origin, ['id', 'profile']);
-
-    const model = old ?? origin?.resources[0];
-    const modelSchema = old
-      ? await this.#pack.schemaOf(old)
-      : model?.schema && checked(schemaShape, model.schema, 'schema');
-    const name =
-      old?.name ?? (await freeName(slugOf(dataset), (slug) => this.#resources.some((other) => other.name === slug)));
-    const path = await this.#pathFor(name, old);
-    const resource = describeResource({ dataset, name, path, fields, model, modelSchema: modelSchema || undefined });
-    this.#resources = old
-      ? this.#resources.map((other) => (other === old ? resource : other))
-      : [...this.#resources, resource];
-    if (!old) this.#copied.set(resource, notify);
-
+    const present = old && request.mode === 'append' ? await this.#rowsOf(old, request.notify) : undefined;
+    const { path, fields } = await this.#describe(request, old, plainFields(present?.fields ?? request.fields));
     const content = new Spool();
     const sink = { write: async (bytes: Uint8Array) => content.add(bytes) };
     // The CSV writer's one notice is about blank rows, which a package reads back without being asked.
-    const writer = await formatNamed('csv').write(sink, { dataset, mode: 'create', fields, notify: () => {} });
+    const writer = await formatNamed('csv').write(sink, {
+      dataset: undefined,
+      mode: 'create',
+      fields,
+      notify: () => {},
+    });
     this.#drafts.push({ path, content, writer });
     const write: Stage['write'] = (batch) => writer.write(inStandardSpelling(batch));
-    for await (const batch of present?.batches({ signal: request.signal }) ?? [])
+    for await (const batch of present?.batches({ signal: request.signal }) ?? []) {
       await write(batch.withColumns(fields, batch.columns));
+    }
     return { fields, check: writer.check?.bind(writer), write };
   }
 
@@ -120,6 +108,31 @@ export class PackageEditor implements Editor {
     for (const { content } of this.#drafts) content.close();
   }
 
+  /** Puts a resource in the descriptor, modelled on the one that it replaces, or else on the one that it is copied from. */
+  async #describe(
+    { dataset, metadata, notify }: WriteRequest & { readonly dataset: string },
+    old: Resource | undefined,
+    incoming: readonly Field[],
+  ): Promise<{ path: string; fields: Field[] }> {
+    const origin = packageIn(metadata);
+    const isUndescribed = Object.keys(this.#properties).every((key) => key === 'resources');
+    // An id belongs to the original alone, and a profile may ask for resources that are not copied.
+    if (origin && isUndescribed) this.#properties = without(origin, ['id', 'profile']);
+    const model = old ?? origin?.resources[0];
+    const modelSchema = model && (await this.#pack.schemaOf(model));
+    const fields = withRequirements(incoming, modelSchema);
+    const isTaken = (slug: string): boolean => this.#resources.some((other) => other.name === slug);
+    const name = old?.name ?? (await freeName(slugOf(dataset), isTaken));
+    const path = await this.#pathFor(name, old);
+    const resource = describeResource({ dataset, name, path, fields, model, modelSchema });
+    if (old) this.#resources[this.#resources.indexOf(old)] = resource;
+    else {
+      this.#resources.push(resource);
+      this.#copied.set(resource, notify);
+    }
+    return { path, fields };
+  }
+
   /** Those of the paths that are files inside the package. No other may be deleted, whatever a descriptor says. */
   async #present(paths: readonly string[]): Promise<string[]> {
     const isPresent = await Promise.all(paths.map((path) => this.#pack.has(path).catch(() => false)));
@@ -135,6 +148,8 @@ export class PackageEditor implements Editor {
   }
 
   async #rowsOf(old: Resource, notify: Notify): Promise<SourceStream> {
+    // With no schema, the table was discovered, and writing it again would drop any titles and notes around it.
+    if (!old.schema) throw cannotAppend('the resource has no schema');
     let isSpoilt = false;
     const watching: Notify = (notice) => {
       isSpoilt ||= notice.code === 'KEPT_AS_TEXT';

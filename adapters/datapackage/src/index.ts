@@ -29,7 +29,7 @@ async function descriptorAt(path: string, format: string | undefined): Promise<s
   const stats = await stat(path).catch(() => undefined);
   const inside = join(path, DESCRIPTOR);
   if (stats?.isDirectory()) return format || (await stat(inside).catch(() => undefined)) ? inside : undefined;
-  if (/(^|[._-])datapackage\.json$/.test(basename(path)) || (format && path.endsWith('.json'))) return path;
+  if (/(^|[._-])datapackage\.json$/i.test(basename(path)) || (format && path.endsWith('.json'))) return path;
   return format && !stats && !/\.zip$/i.test(path) ? inside : undefined;
 }
 

@@ -73,8 +73,9 @@ function describeField(field: Field, old: Schema['fields'][number] | undefined):
   if (!old) return { ...fresh, ...markers };
   const [{ type }] = fromTableSchema({ fields: [old] } as TableSchema);
   const isPatterned = /^(date|time|datetime)$/.test(type) && (old.format ?? 'default') !== 'default';
-  if (type !== field.type && old.type !== fresh.type)
-    return { ...without(old, [...OF_SPELLING, ...OF_TYPE]), ...fresh, ...markers };
+  // One type in Table Schema covers two of ours for numbers and for times, which are alike, and for text and bytes.
+  const isAlike = type === field.type || (old.type === fresh.type && old.type !== 'string');
+  if (!isAlike) return { ...without(old, [...OF_SPELLING, ...OF_TYPE]), ...fresh, ...markers };
   const kept = isPlainObject(old.constraints) ? old.constraints : {};
   // Bounds are spelt as the values were.
   const constraints = {
@@ -100,6 +101,14 @@ function describeSchema(fields: readonly Field[], old: Schema | undefined): Sche
     primaryKey,
     uniqueKeys: Array.isArray(old?.uniqueKeys) ? old.uniqueKeys.filter(hasAll) : undefined,
   };
+}
+
+/** New rows must have the values that the schema which they come under requires. */
+export function withRequirements(fields: readonly Field[], schema: Schema | undefined): Field[] {
+  const isRequired = ({ name, constraints }: Schema['fields'][number]): boolean =>
+    [schema?.primaryKey].flat().includes(name) || (isPlainObject(constraints) && constraints.required === true);
+  const required = schema?.fields.filter(isRequired).map(({ name }) => name) ?? [];
+  return fields.map((field) => (required.includes(field.name) ? { ...field, nullable: false } : field));
 }
 
 export interface ResourcePlan {

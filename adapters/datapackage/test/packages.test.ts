@@ -194,6 +194,11 @@ describe('writing', () => {
     expect(descriptorIn(to('one')).resources[0].schema.foreignKeys).toBeUndefined();
   });
 
+  test('holds new rows to the fields that the old schema requires', async () => {
+    const replacing = copy(fromRecords([{ id: 1 }, { id: null }]), `${scratch(SHOP)()}#people`, { mode: 'replace' });
+    await expect(replacing).rejects.toThrow(/row 2, field "id".*required/);
+  });
+
   test('refuses to break a foreign key', async () => {
     const at = scratch(SHOP);
     await expect(openStore(at()).destroyDataset('people')).rejects.toThrow(/foreign key of "orders"/);

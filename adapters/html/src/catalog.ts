@@ -1,5 +1,6 @@
 import { type ByteSource, type Catalog, DataError, noSuchDataset } from '@decant/core';
 import { readFoundTable } from './found-table.ts';
+import { elementsNamed } from './nodes.ts';
 import { findTable, type Page, parsePage } from './page.ts';
 import { readWrittenTable, writtenFields } from './written-table.ts';
 
@@ -29,7 +30,7 @@ export async function openCatalog(input: ByteSource): Promise<Catalog> {
       const { tables, isCutShort } = await pageIn(request.encoding);
       const table = tables[names.indexOf(request.dataset)];
       if (!table) throw noSuchDataset(undefined, names, request.dataset);
-      if (isCutShort && table === tables.at(-1)) throw cutShort();
+      if (isCutShort && elementsNamed([table.element], 'table').at(-1) === tables.at(-1)?.element) throw cutShort();
       const isAsWritten = request.header === undefined && request.range === undefined;
       const fields = isAsWritten ? await writtenFields(table.element) : undefined;
       return fields ? readWrittenTable(table.element, fields) : readFoundTable(table.element, request);

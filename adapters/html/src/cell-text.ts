@@ -1,5 +1,5 @@
 import { LIMITS, nestedTooDeep } from '@decant/core';
-import { type Element, isElement, type Node } from './nodes.ts';
+import { type Element, elementsNamed, isElement, type Node } from './nodes.ts';
 
 const UNSEEN = new Set(['script', 'style', 'template', 'noscript']);
 const BLOCK = /^(p|div|li|[uod]l|d[td]|h[1-6r]|tr|table|caption|blockquote|pre|section|address|figure|details)$/;
@@ -9,10 +9,24 @@ function isHidden({ name, attribs }: Element): boolean {
   return UNSEEN.has(name) || 'hidden' in attribs || /display\s*:\s*none/i.test(attribs.style ?? '');
 }
 
+/** What a form control shows. */
+function controlText(element: Element): string | undefined {
+  const { name, attribs } = element;
+  if (name === 'select') {
+    const options = elementsNamed(element.children, 'option');
+    const chosen = options.filter((option) => 'selected' in option.attribs);
+    return (chosen.length > 0 ? chosen : options.slice(0, 1)).map(shownText).join(', ');
+  }
+  if (name !== 'input') return undefined;
+  if (/^(checkbox|radio)$/i.test(attribs.type ?? '')) return String('checked' in attribs);
+  return /^(hidden|password)$/i.test(attribs.type ?? '') ? '' : attribs.value;
+}
+
 /** The text that a browser shows for a cell: spaces collapsed, a line for each `<br>` or block, hidden parts left out. */
 export function shownText(cell: Element): string {
   let text = '';
   let isSpaceDue = false;
+  const pictures: string[] = [];
   const isAtLineStart = (): boolean => text === '' || text.endsWith('\n');
   const add = (words: string): void => {
     text += isSpaceDue && !isAtLineStart() ? ` ${words}` : words;
@@ -28,6 +42,12 @@ export function shownText(cell: Element): string {
     if (node.type === 'text') (isPreformatted ? add : addCollapsed)(node.data);
     if (!isElement(node) || isHidden(node)) return;
     if (depth > LIMITS.depth) throw nestedTooDeep();
+    const shown = controlText(node);
+    if (shown !== undefined) {
+      addCollapsed(shown);
+      return;
+    }
+    if (node.name === 'img' && node.attribs.alt) pictures.push(node.attribs.alt);
     const isBlock = BLOCK.test(node.name);
     if (node.name === 'br' || (isBlock && !isAtLineStart())) text += '\n';
     // Run together, 10² or a figure with a footnote would read as another number.
@@ -37,7 +57,8 @@ export function shownText(cell: Element): string {
     if (isBlock && !isAtLineStart()) text += '\n';
   };
   for (const child of cell.children) visit(child, 0, false);
-  return text.trim();
+  // Beside text, a picture is an ornament such as a flag. Alone, it is the value.
+  return text.trim() || pictures.join(' ').trim();
 }
 
 /** The text of a cell that Decant wrote, in which every space counts. One that was given markup since is as shown. */

@@ -40,6 +40,11 @@ export async function readFoundTable(element: Element, request: ReadRequest): Pr
     const message = `Left out ${counted(titles.length, 'row')} above the table's header. To read them, use --header.`;
     request.notify({ code: 'TITLE_SKIPPED', message, lines: titles });
   }
+  if (header && header[1] > header[0]) {
+    const lines = range(header[0], header[1] + 1);
+    const message = `The header is on rows ${lines.join(', ')}. If only the first is, use --header ${header[0]}.`;
+    request.notify({ code: 'HEADER_JOINED', message, lines });
+  }
   const all = gridsOf(rows);
   async function* grids(): AsyncGenerator<Grid> {
     yield* all;

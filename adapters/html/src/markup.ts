@@ -30,7 +30,7 @@ td { border-top: 1px solid var(--line); }
 td:empty:not([${EMPTY}])::after { content: "–"; color: var(--soft); opacity: .5; }
 tbody tr:hover { background: var(--hover); }
 .number { text-align: right; }
-.long { min-width: 22em; max-width: 40em; white-space: pre-wrap; overflow-wrap: anywhere; }
+.long { min-width: 16em; max-width: 40em; white-space: pre-wrap; overflow-wrap: anywhere; }
 @media print { body { padding: 0; background: none; } th { position: static; } tr { break-inside: avoid; } }
 `;
 /** Longer text than this wraps. */

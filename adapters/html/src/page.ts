@@ -25,7 +25,7 @@ export interface Page {
   readonly byteOrderMark: boolean;
   readonly declaresEncoding: boolean;
   readonly tables: readonly PageTable[];
-  /** The text ends inside its last table. */
+  /** The text ends inside its last table, or inside one around that. */
   readonly isCutShort: boolean;
 }
 
@@ -57,8 +57,13 @@ function checkElementCount(text: string): void {
 }
 
 function endsInTable(text: string): boolean {
-  const marks = text.replace(/<!--.*?-->|<script\b.*?<\/script/gis, '').match(/<table\b|<\/(table|body|html)\b/gi);
-  return marks?.at(-1)?.toLowerCase() === '<table';
+  const markup = text.replace(/<!--.*?(-->|$)|<script\b.*?(<\/script|$)/gis, '');
+  let open = 0;
+  for (const [, slash, name] of markup.matchAll(/<(\/?)(table|body|html)\b/gi)) {
+    if (name.toLowerCase() === 'table') open = Math.max(0, open + (slash ? -1 : 1));
+    else if (slash) open = 0;
+  }
+  return open > 0;
 }
 
 /** With `withOffsets`, each element knows where in the text it lies, at the cost of more memory. */

@@ -45,7 +45,11 @@ function layGroup(rows: readonly Element[], onCells: (count: number) => void): (
 function isHeading(row: Element): boolean {
   const cells = cellsOf(row);
   if (row.parent && 'name' in row.parent && row.parent.name === 'thead') return true;
-  return cells.some(({ name }) => name === 'th') && cells.every((cell) => cell.name === 'th' || !shownText(cell));
+  // One <th> before empty cells heads its row, and not the columns.
+  return (
+    cells.findLastIndex(({ name }) => name === 'th') >= Math.min(1, Math.max(0, cells.length - 1)) &&
+    cells.every((cell) => cell.name === 'th' || !shownText(cell))
+  );
 }
 
 export function layOut(table: Element): LaidRow[] {

@@ -29,7 +29,7 @@ describe('reading', () => {
       ['Oslo', 1, 2],
       ['Bern', 3, 4],
     ]);
-    expect(codes).toEqual(['TITLE_SKIPPED', expect.stringMatching(/TOTAL/)]);
+    expect(codes).toEqual(['TITLE_SKIPPED', 'HEADER_JOINED', expect.stringMatching(/TOTAL/)]);
   });
 
   test('takes a marked header even if it looks like data, and finds an unmarked one', async () => {
@@ -46,9 +46,20 @@ describe('reading', () => {
     ['<pre>a  b</pre>', 'a  b'],
     ['&lt;i&gt; &amp; &euro;', '<i> & €'],
     ['&nbsp;', null],
+    ['<input value=7>', 7],
+    ['<select><option>a<option selected>b</select>', 'b'],
+    ['<img alt=Yes>', 'Yes'],
+    ['<img alt=Flag> Peru', 'Peru'],
     ['00420', '00420'],
   ])('reads the cell %j as shown', async (cell, text) => {
     expect((await read(table(`<tr><th>id<th>v<tr><td>1<td>${cell}`))).rows).toEqual([[1, text]]);
+  });
+
+  test('keeps a first row that has only its own heading', async () => {
+    expect((await read(table('<tr><th>city<th>n<tr><th>Oslo<td><tr><th>Bern<td>3'))).rows).toEqual([
+      ['Oslo', null],
+      ['Bern', 3],
+    ]);
   });
 
   test('names tables by id, caption or index, nested ones too', async () => {
@@ -77,6 +88,7 @@ describe('reading', () => {
 
   test.each([
     ['is cut short', `<table>${PEOPLE}`, /cut short/],
+    ['is cut short after an inner table', `<table><tr><td>${table(PEOPLE)}`, /cut short/],
     ['has no table', '<html><p>Please sign in.</p></html>', /no datasets/],
     ['has too many elements', table('<td>'.repeat(1_000_001)), /1,000,000 elements/],
     ['has too many bytes', table(' '.repeat(33 << 20)), /32 MiB/],

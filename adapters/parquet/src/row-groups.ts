@@ -5,7 +5,7 @@ import { NOTE } from './file.ts';
 import type { Storage, Stored } from './storage.ts';
 
 /** A row group is held as JavaScript values until it is written, so it is smaller than other writers make it. */
-const MOST_CELLS = 400_000;
+const MOST_CELLS = 250_000;
 const MOST_BYTES = 32 << 20;
 
 function bytesIn(values: readonly Stored[]): number {
@@ -72,6 +72,10 @@ export class RowGroups {
     });
     [this.#pending, this.#cells, this.#bytes] = [[], 0, 0];
     await this.#writer.write({ columnData, rowGroupSize: columnData[0].data.length });
+    // A least or greatest string is a slice of its batch's text, all of which it would keep alive until the footer.
+    for (const { meta_data: chunk } of this.#writer.row_groups.at(-1)?.columns ?? []) {
+      if (typeof chunk?.statistics?.min_value === 'string') chunk.statistics = structuredClone(chunk.statistics);
+    }
     await this.#drain();
   }
 

@@ -128,8 +128,13 @@ export async function readText(input: ByteSource, encoding?: string): Promise<{ 
 export function parseYaml(text: string): JsonValue[] {
   const lineCounter = new LineCounter();
   const converter = new Converter(lineCounter);
-  // The library's check for repeated keys is quadratic.
-  const documents = parseAllDocuments(text, { lineCounter, intAsBigInt: true, uniqueKeys: false, prettyErrors: false });
+  // A lone CR is a line break in YAML, but not to the library. Its check for repeated keys is quadratic.
+  const documents = parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), {
+    lineCounter,
+    intAsBigInt: true,
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
   return documents.flatMap(({ errors, warnings, contents }) => {
     // A value would lose whatever its unknown tag means.
     const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');

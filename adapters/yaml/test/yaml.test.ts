@@ -9,6 +9,7 @@ const read = (text: string) => readText(text, { name: 'data.yaml' });
 describe('a file', () => {
   test.each([
     ['a list', '- {id: 1}\n- id: 2\n'],
+    ['lines that end in CR', '- id: 1\r- id: 2\r'],
     ['documents', '---\nid: 1\n---\nid: 2\n---\n'],
     ['a list in a mapping', 'version: 3\nitems:\n  - id: 1\n  - id: 2\n'],
   ])('reads %s', async (_, text) => {
