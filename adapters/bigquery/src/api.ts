@@ -85,7 +85,11 @@ export class Api {
       url,
       params: Object.fromEntries(Object.entries(params).filter(([, value]) => value !== undefined)),
       timeout: timeoutMilliseconds(120),
-      validateStatus: (status) => status < 300 || status === 308,
+      // It would go through an upload byte by byte, and its errors are never passed on.
+      errorRedactor: false,
+      validateStatus: (status) => status < 300 || (status === 308 && call.method === 'PUT'),
+      // The token would follow one to another port or to a subdomain.
+      redirect: 'manual',
     });
   }
 
