@@ -2,10 +2,16 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ensureProgram } from '../scripts/programs.js';
 import { type Entrant, run } from './contest.ts';
-import { copying, decant, type Job, printsRowCount, script, writing } from './job.ts';
+import { copying, decant, type Job, printsRowCount, type Setting, script, writing } from './job.ts';
 
 function duckdb(sql: string): Entrant['command'] {
   return [ensureProgram('duckdb', 'duckdb-cli'), '-csv', '-c', sql];
+}
+
+function tenthOf(setting: Setting): Setting {
+  const part = { ...setting, csv: setting.path('part.csv'), rowCount: Math.ceil(setting.rowCount / 10) };
+  run(decant('copy', setting.csv, part.csv, '--limit', String(part.rowCount)));
+  return part;
 }
 
 export const FILE_JOBS: Record<string, Job> = {
@@ -72,6 +78,25 @@ export const FILE_JOBS: Record<string, Job> = {
     return [copying(from, to, setting), writing('sqlite3', command, to, setting)];
   },
 
+  async 'XLSX to CSV, a tenth of the rows'(setting) {
+    const [part, from, to] = [tenthOf(setting), setting.path('in.xlsx'), setting.path('out.csv')];
+    run(decant('copy', part.csv, from));
+    return [
+      copying(from, to, part),
+      writing('exceljs', script('peers/exceljs-read', from, to), to, part),
+      writing('qsv', [ensureProgram('qsv', 'qsv'), 'excel', from, '--output', to], to, part),
+    ];
+  },
+
+  async 'CSV to XLSX, a tenth of the rows'(setting) {
+    const [part, to] = [tenthOf(setting), setting.path('out.xlsx')];
+    return [
+      copying(part.csv, to, part),
+      writing('exceljs', script('peers/exceljs-write', part.csv, to), to, part),
+      writing('qsv', [ensureProgram('qsv', 'qsv'), 'to', 'xlsx', to, part.csv], to, part),
+    ];
+  },
+
   audit: async (setting) => [
     { name: 'Decant', command: decant('audit', setting.csv, '--json'), check: printsRowCount(setting) },
     { name: 'DuckDB', command: duckdb(`SUMMARIZE FROM '${setting.csv}'`), check: printsRowCount(setting) },
@@ -91,9 +116,8 @@ export const FILE_JOBS: Record<string, Job> = {
     },
   ],
 
-  async 'check a tenth of the rows'({ csv, rowCount, path }) {
-    const [part, schema] = [path('part.csv'), path('schema.json')];
-    run(decant('copy', csv, part, '--limit', String(Math.ceil(rowCount / 10))));
+  async 'audit --check, a tenth of the rows'(setting) {
+    const [part, schema] = [tenthOf(setting).csv, setting.path('schema.json')];
     writeFileSync(schema, run(decant('describe', part, '--to', 'schema')).stdout);
     // Frictionless knows only T between a date and its time.
     writeFileSync(part, readFileSync(part, 'utf8').replace(/(-\d\d) (\d\d:)/g, '$1T$2'));

@@ -56,7 +56,7 @@ export class Api {
     const [, project, dataset, billingProject = project] = ADDRESS.exec(address) ?? [];
     if (project === undefined)
       throw new RunError('INVALID_OPTION', 'It is not of the form bigquery://project/dataset#table.');
-    const { BigQuery } = await importPeer('@google-cloud/bigquery', () => import('@google-cloud/bigquery'));
+    const { BigQuery } = await importPeer('@google-cloud/bigquery', () => import('@google-cloud/bigquery'), 8);
     const client = new BigQuery({ projectId: billingProject });
     await loadGoogleCredentials(client.authClient);
     return new Api(client, project, dataset);

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
-import { knownFormats } from '@decant/core';
 import { conformanceTests } from '@decant/testkit';
 import { copy, type Field, fromRecords, openStore, preview, target } from 'decant';
 import { describe, expect, test, vi } from 'vitest';
@@ -273,18 +272,15 @@ describe('credentials', () => {
     await expect(readAll(createSpreadsheet().url)).rejects.toThrow(/web page.*GOOGLE_APPLICATION_CREDENTIALS/);
   });
 
-  test.skipIf(!knownFormats().some(({ name }) => name === 'xlsx'))(
-    'with none, a shared one is read as a workbook',
-    async () => {
-      const path = scratch()('book.xlsx');
-      const fields: Field[] = [{ name: 'day', type: 'date' }];
-      await copy(fromRecords([{ day: '2024-03-01' }], { fields }), `${path}#Days`);
-      google.signOut();
-      google.fault = () => new Answer(200, readFileSync(path));
-      const { url } = createSpreadsheet();
-      expect(await readAll(`${url}#gid=7`)).toMatchObject({ rows: [['2024-03-01']], types: ['date'] });
-      expect(google.calls.map(({ url }) => url.search)).toEqual(['?format=xlsx&gid=7']);
-      await expect(copy(people(1), `${url}#t`)).rejects.toThrow('can only be read. There are no Google credentials');
-    },
-  );
+  test('with none, a shared one is read as a workbook', async () => {
+    const path = scratch()('book.xlsx');
+    const fields: Field[] = [{ name: 'day', type: 'date' }];
+    await copy(fromRecords([{ day: '2024-03-01' }], { fields }), `${path}#Days`);
+    google.signOut();
+    google.fault = () => new Answer(200, readFileSync(path));
+    const { url } = createSpreadsheet();
+    expect(await readAll(`${url}#gid=7`)).toMatchObject({ rows: [['2024-03-01']], types: ['date'] });
+    expect(google.calls.map(({ url }) => url.search)).toEqual(['?format=xlsx&gid=7']);
+    await expect(copy(people(1), `${url}#t`)).rejects.toThrow('can only be read. There are no Google credentials');
+  });
 });

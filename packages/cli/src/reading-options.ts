@@ -18,7 +18,7 @@ export function withReadingOptions(command: Command): Command {
     .option('--parameter <value>', "a value for the query's next placeholder (repeatable)", repeated)
     .option('--expand', 'flatten nested objects to dotted names')
     .optionsGroup('Overruling a guess:')
-    .option('--format <name>', "the source's format: csv, tsv, json, ndjson or sqlite")
+    .option('--format <name>', "the source's format, such as csv, ndjson, xlsx, html, parquet or sqlite")
     .option('--schema <file>', 'pin fields with a Table Schema, in JSON or YAML')
     .option('--type <field=type[:format]>', 'pin one field, as in paid=date:dmy (repeatable)', assignments)
     .option('--encoding <name>', 'for text that is not UTF-8, as in windows-1252')

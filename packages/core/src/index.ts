@@ -128,6 +128,7 @@ export {
   withoutExponent,
 } from './values/decimal.ts';
 export { numberFrom, numberText, parseJson, stringifyJson } from './values/json.ts';
+export { clockText, type Epoch, isoOfSerial, type SerialLook, serialOfIso } from './values/serials.ts';
 export { cellTextOf, parsePlain, textOf } from './values/text.ts';
 export { comparableTime, fractionDigitsOf, secondsIn, shiftTime } from './values/time.ts';
 export {

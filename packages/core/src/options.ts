@@ -5,7 +5,7 @@ import type { Value } from './values/value.ts';
 
 /** How to read a source. Every option replaces a guess; ordinary files need none. */
 export interface ReadOptions {
-  /** `csv`, `tsv`, `json`, `ndjson`, `sqlite`. By default from the extension, or else from the content. */
+  /** Such as `csv`, `ndjson`, `xlsx` or `sqlite`. By default from the content and the extension. */
   format?: string;
   /** Pins fields: a Table Schema, the path of one, or a list of fields. Those left out are inferred. */
   schema?: string | TableSchema | Field[];

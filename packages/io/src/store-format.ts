@@ -59,7 +59,9 @@ export function storeFormat(traits: Omit<Format, 'read' | 'write' | 'store'>, st
       const catalog = await openCatalog(format, input);
       const read = ({ dataset = '', ...rest }: ReadRequest): Promise<Table> => catalog.read({ ...rest, dataset });
       const dataset =
-        request.dataset === undefined ? await chooseDataset({ read }, catalog.names) : nameIn(catalog, request.dataset);
+        request.dataset === undefined
+          ? await chooseDataset({ read: (trial) => read({ ...trial, encoding: request.encoding }) }, catalog.names)
+          : nameIn(catalog, request.dataset);
       if (dataset === undefined) throw noSuchDataset(undefined, catalog.names, request.dataset);
       return read({ ...request, dataset });
     },

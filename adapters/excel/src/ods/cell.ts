@@ -1,5 +1,4 @@
-import { CELL_TAG } from '@decant/core';
-import { clockText } from '../sheet/serials.ts';
+import { CELL_TAG, clockText } from '@decant/core';
 import type { XmlScanner } from '../xml/scanner.ts';
 
 import type { Looks } from './outline.ts';

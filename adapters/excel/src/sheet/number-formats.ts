@@ -1,5 +1,7 @@
+import type { SerialLook } from '@decant/core';
+
 /** What a number format says that its cell holds. */
-export type Look = 'number' | 'text' | 'boolean' | 'date' | 'time' | 'datetime' | 'timestamp' | 'duration';
+export type Look = 'number' | 'text' | 'boolean' | SerialLook;
 
 /** The formats that have an id and no code in the file: Western, East Asian and Thai. */
 const BUILT_IN: readonly [look: Look, ids: readonly number[]][] = [

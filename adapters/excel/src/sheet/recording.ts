@@ -1,10 +1,20 @@
-import { ByteWriter, CELL_TAG, counted, DataError, LIMITS, type Notice, rowTooLong, Spool } from '@decant/core';
+import {
+  ByteWriter,
+  CELL_TAG,
+  counted,
+  DataError,
+  type Epoch,
+  isoOfSerial,
+  LIMITS,
+  type Notice,
+  rowTooLong,
+  Spool,
+} from '@decant/core';
 import { damaged } from '../xml/scanner.ts';
 import { type Block, columnLetters } from './address.ts';
 import { appendBytes } from './append-bytes.ts';
 import { SHEET_LIMITS } from './limits.ts';
 import type { Look } from './number-formats.ts';
-import { type Epoch, isoOfSerial } from './serials.ts';
 
 /** Cells that hold something, as runs of `CELL_SLOTS` numbers: row, column, and the bounds of the text in `bytes`. */
 export interface Piece {

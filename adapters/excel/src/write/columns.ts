@@ -1,16 +1,17 @@
 import {
   Decimal,
   DOUBLE_DIGITS,
+  type Epoch,
   type Field,
   type FieldType,
   isNumeric,
   isTemporal,
+  serialOfIso,
   textOf,
   type Value,
 } from '@decant/core';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
 import { BOOLEAN_FORMAT } from '../sheet/number-formats.ts';
-import { type Epoch, serialOfIso } from '../sheet/serials.ts';
 
 /** A value as it waits to be written. Dates are still ISO text. */
 export type Cell = string | number | boolean | null;

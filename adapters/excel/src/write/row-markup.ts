@@ -1,6 +1,5 @@
-import { isTemporal, textOf } from '@decant/core';
+import { type Epoch, isTemporal, serialOfIso, textOf } from '@decant/core';
 import { columnLetters } from '../sheet/address.ts';
-import { type Epoch, serialOfIso } from '../sheet/serials.ts';
 import { escapeOffice } from '../xml/escapes.ts';
 import type { Cell } from './columns.ts';
 import type { Placed } from './placement.ts';

@@ -1,8 +1,8 @@
+import type { Epoch } from '@decant/core';
 import { counted, throwIfAborted, type WriteRequest } from '@decant/core';
 import { cannotAppend } from '@decant/io';
 import { columnLetters, parseBlock } from '../sheet/address.ts';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
-import type { Epoch } from '../sheet/serials.ts';
 import { type Sheet, SheetTable } from '../sheet/sheet-table.ts';
 import { type Element, withPrefix } from '../xml/element.ts';
 import {

@@ -1,4 +1,5 @@
 import { deserialize, serialize } from 'node:v8';
+import type { Epoch } from '@decant/core';
 import {
   type BadCell,
   type Batch,
@@ -14,7 +15,6 @@ import {
   type Value,
 } from '@decant/core';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
-import type { Epoch } from '../sheet/serials.ts';
 import { type Cell, SheetColumn } from './columns.ts';
 
 export const TOO_LONG = `The text is longer than Excel's limit of ${grouped(SHEET_LIMITS.characters)} characters in a cell.`;

@@ -1,7 +1,7 @@
+import type { Epoch } from '@decant/core';
 import { CELL_TAG } from '@decant/core';
 import type { Look } from '../sheet/number-formats.ts';
 import type { Recording } from '../sheet/recording.ts';
-import type { Epoch } from '../sheet/serials.ts';
 import { damaged } from '../xml/scanner.ts';
 import { type BiffRecord, RECORD } from './records.ts';
 import { type Decode, StringReader } from './string-reader.ts';

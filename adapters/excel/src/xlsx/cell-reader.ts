@@ -1,3 +1,4 @@
+import type { Epoch } from '@decant/core';
 import {
   type ByteSource,
   ByteWriter,
@@ -11,7 +12,6 @@ import {
 import { columnAt, columnLetters, parseBlock } from '../sheet/address.ts';
 import type { Look } from '../sheet/number-formats.ts';
 import type { Recording } from '../sheet/recording.ts';
-import type { Epoch } from '../sheet/serials.ts';
 import { damaged, keyOf, scanXml, TOKEN, type XmlScanner } from '../xml/scanner.ts';
 import { appendText, RichText, type SharedStrings } from './strings.ts';
 

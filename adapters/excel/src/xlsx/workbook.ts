@@ -1,7 +1,7 @@
+import type { Epoch } from '@decant/core';
 import { type ByteSource, quote, RunError } from '@decant/core';
 import { openZip } from '@decant/io';
 import { type Look, lookOf } from '../sheet/number-formats.ts';
-import type { Epoch } from '../sheet/serials.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
 import { FULL_NAME, tabNameFor, textOfFormula } from '../sheet/tab-names.ts';
 import { type Element, readElement } from '../xml/element.ts';

@@ -1,14 +1,12 @@
 import {
   cellTextOf,
-  comparableTime,
   DOUBLE_DIGITS,
   type Field,
   type FieldType,
-  fractionDigitsOf,
   isTemporal,
+  serialOfIso,
   type Value,
 } from '@decant/core';
-import { serialOf } from '../serial.ts';
 import type { Cell } from '../spreadsheet.ts';
 
 export type Typed = string | number | boolean;
@@ -32,10 +30,7 @@ export function typedOf(value: NonNullable<Value>, field: Field): Typed | undefi
   }
   if (typeof value !== 'string') return typeof value === 'boolean' ? value : undefined;
   if (!isTemporal(type)) return value;
-  const iso = comparableTime(value, type);
-  const isInRange = type === 'time' ? iso < '24' : iso >= '1900';
-  const serial = isInRange && fractionDigitsOf(iso) <= 3 ? serialOf(iso) : Number.NaN;
-  return Number.isNaN(serial) ? undefined : serial;
+  return type === 'time' && value >= '24' ? undefined : serialOfIso(value, 1899);
 }
 
 /** A `stringValue` is never parsed, so text can't become a formula, a number or a date. */

@@ -2,7 +2,6 @@ import type { TableFacts } from '../contracts/table.ts';
 import type { Field } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import type { Control, ReadOptions } from '../options.ts';
-import { soleDataset } from '../streams/find-dataset.ts';
 import { type SourceLike, type SourceStream, withSource } from '../streams/source-stream.ts';
 import { type BadRowSummary, BadRowTally } from './bad-row-tally.ts';
 
@@ -63,8 +62,8 @@ export function describe(
       if (names.length === 0) return describeDataset(input, control);
       const datasets: Description[] = [];
       for (const name of names) datasets.push(await describeDataset(input.with({ dataset: name }), control));
-      const sole = await soleDataset(connection, names);
-      if (sole !== undefined) return { ...datasets[names.indexOf(sole)], datasets };
+      const filled = datasets.length === 1 ? datasets : datasets.filter((each) => each.rowCount > 0);
+      if (filled.length === 1) return { ...filled[0], datasets };
       const rowCount = datasets.reduce((sum, each) => sum + each.rowCount, 0);
       const count = datasets.reduce((sum, each) => sum + each.badRows.count, 0);
       const examples = datasets.flatMap(({ badRows }) => badRows.examples.slice(0, 1));

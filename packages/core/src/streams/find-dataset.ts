@@ -16,7 +16,7 @@ async function hasRows(connection: Reader, dataset: string): Promise<boolean> {
 }
 
 /** The dataset that a store stands for when none is named: its only one, or its only one with rows. */
-export async function soleDataset(connection: Reader, names: readonly string[]): Promise<string | undefined> {
+async function soleDataset(connection: Reader, names: readonly string[]): Promise<string | undefined> {
   if (names.length === 1) return names[0];
   let sole: string | undefined;
   for (const name of names) {
@@ -29,7 +29,7 @@ export async function soleDataset(connection: Reader, names: readonly string[]):
 
 export function noSuchDataset(label: string | undefined, names: readonly string[], wanted?: string): RunError {
   if (wanted === undefined || names.length === 0) {
-    return new RunError('NOT_FOUND', 'It does not exist, or has no datasets.', { dataset: label });
+    return new RunError('NOT_FOUND', 'It does not exist, or has no tables in it.', { dataset: label });
   }
   return new RunError('NOT_FOUND', `There is no dataset ${quote(wanted)}.`, {
     dataset: label,
@@ -38,11 +38,15 @@ export function noSuchDataset(label: string | undefined, names: readonly string[
 }
 
 /** The name of the dataset to read. A file that is one table needs none. */
-export async function findDataset({ connection, label }: Link, named: string | undefined): Promise<string | undefined> {
+export async function findDataset(
+  { connection, label }: Link,
+  named: string | undefined,
+  encoding?: string,
+): Promise<string | undefined> {
   if (!connection.holdsMany || (named !== undefined && (await connection.has(named)))) return named;
   const names = await connection.datasetNames();
   if (named !== undefined) throw noSuchDataset(label, names, named);
-  return chooseDataset(connection, names, label);
+  return chooseDataset({ read: (request) => connection.read({ ...request, encoding }) }, names, label);
 }
 
 /** The sole dataset of a store, or else an error that lists them. */

@@ -91,7 +91,8 @@ export class SourceStream implements AsyncDisposable {
       const { connection } = link;
       const named = this.settings.dataset ?? link.dataset;
       try {
-        const dataset = this.settings.query === undefined ? await findDataset(link, named) : named;
+        const dataset =
+          this.settings.query === undefined ? await findDataset(link, named, this.settings.encoding) : named;
         const name = connection.holdsMany ? dataset : (await connection.datasetNames())[0];
         return { label: labelOf(link, dataset), name, dataset };
       } catch (error) {

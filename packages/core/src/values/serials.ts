@@ -1,7 +1,9 @@
 // Spreadsheets keep a date as a count of days, whose fraction is the time.
-import type { Look } from './number-formats.ts';
 
-/** `1900` counts a 29 February 1900 that never was. `1899`, which LibreOffice uses, agrees with it from 1 March on. */
+/** What a cell's format says that its number is. */
+export type SerialLook = 'date' | 'time' | 'datetime' | 'timestamp' | 'duration';
+
+/** `1900` counts a 29 February 1900 that never was. `1899`, which LibreOffice and Google Sheets use, agrees with it from 1 March on. */
 export type Epoch = 1899 | 1900 | 1904;
 
 const DAY_MS = 86_400_000;
@@ -36,7 +38,7 @@ export function clockText(milliseconds: number): string {
 }
 
 /** ISO text to the millisecond, with any part that the format hides. Nothing if no day has this number. */
-export function isoOfSerial(serial: number, look: Look, epoch: Epoch): string | undefined {
+export function isoOfSerial(serial: number, look: SerialLook, epoch: Epoch): string | undefined {
   const milliseconds = Math.round(serial * DAY_MS);
   if (!Number.isSafeInteger(milliseconds)) return undefined;
   const day = Math.floor(milliseconds / DAY_MS);
