@@ -94,7 +94,8 @@ export async function openContent(
     quote: dialect.quoteChar,
     escape: dialect.escapeChar ?? (dialect.doubleQuote ? dialect.quoteChar : undefined),
     comment: dialect.commentChar,
-    header: isDescribed || saysHeader ? headerOf(dialect) : undefined,
+    // Comments may stand above the header, which is then the first line that is read.
+    header: (isDescribed && dialect.commentChar === undefined) || saysHeader ? headerOf(dialect) : undefined,
     range: isDescribed ? '1:' : undefined,
     keepBlankRows: resource.decant && true,
     nulls: dialect.nullSequence === undefined ? undefined : [dialect.nullSequence],

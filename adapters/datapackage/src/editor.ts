@@ -48,6 +48,15 @@ function filesOf(resources: readonly Resource[]): string[] {
   return resources.flatMap(pathsOf).map((path) => posix.normalize(path));
 }
 
+/** Readers trim a header's names, and then find that they aren't the schema's. */
+function checkNames(fields: readonly Field[]): void {
+  const bad = fields.find(({ name }) => name === '' || name !== name.trim());
+  if (!bad) return;
+  throw new RunError('UNSUPPORTED', `A package can't have the field name ${quote(bad.name)}.`, {
+    hint: 'Use --rename, or --names snake.',
+  });
+}
+
 /** Writes resources as CSV, and hands the outcome to the folder or zip that holds the package. */
 export class PackageEditor implements Editor {
   readonly #pack: Package;
@@ -69,6 +78,8 @@ export class PackageEditor implements Editor {
     const old = this.#pack.tables.get(request.dataset);
     if (old) await this.#checkRewritable(old);
     const present = old && request.mode === 'append' ? await this.#rowsOf(old, request.notify) : undefined;
+    if (old && present) await this.#checkNothingLost(old, present.fields);
+    checkNames(request.fields);
     const { path, fields } = await this.#describe(request, old, plainFields(present?.fields ?? request.fields));
     const content = new Spool();
     const sink = { write: async (bytes: Uint8Array) => content.add(bytes) };
@@ -137,6 +148,15 @@ export class PackageEditor implements Editor {
   async #present(paths: readonly string[]): Promise<string[]> {
     const isPresent = await Promise.all(paths.map((path) => this.#pack.has(path).catch(() => false)));
     return paths.filter((_, index) => isPresent[index]);
+  }
+
+  /** Appending writes the file again, in Decant's dialect. */
+  async #checkNothingLost(old: Resource, fields: readonly Field[]): Promise<void> {
+    if ((await this.#pack.dialectOf(old)).commentChar !== undefined) throw cannotAppend('its comments would be lost');
+    const keepsEmpty = ({ type, missingValues }: Field): boolean =>
+      type === 'string' && missingValues?.includes('') === false;
+    if (!old.decant && fields.some(keepsEmpty))
+      throw cannotAppend('other readers would then take its empty strings for nulls');
   }
 
   async #checkRewritable(old: Resource): Promise<void> {

@@ -3,10 +3,19 @@ import { type Element, elementsNamed, isElement, type Node } from './nodes.ts';
 
 const UNSEEN = new Set(['script', 'style', 'template', 'noscript']);
 const BLOCK = /^(p|div|li|[uod]l|d[td]|h[1-6r]|tr|table|caption|blockquote|pre|section|address|figure|details)$/;
+const STRUCK = /^(s|del|strike)$/;
+const MARKS: Readonly<Record<string, string>> = { sup: '^', sub: '_' };
 const COLLAPSIBLE = /[ \t\n\f\r]+/g;
 
 function isHidden({ name, attribs }: Element): boolean {
-  return UNSEEN.has(name) || 'hidden' in attribs || /display\s*:\s*none/i.test(attribs.style ?? '');
+  return (
+    UNSEEN.has(name) || 'hidden' in attribs || /display\s*:\s*none|visibility\s*:\s*hidden/i.test(attribs.style ?? '')
+  );
+}
+
+/** Markup inside it is taken to hold some, which spares a second walk. */
+function hasDigits({ children }: Element): boolean {
+  return children.some((child) => (child.type === 'text' ? /\d/.test(child.data) : isElement(child)));
 }
 
 /** What a form control shows. */
@@ -48,10 +57,12 @@ export function shownText(cell: Element): string {
       return;
     }
     if (node.name === 'img' && node.attribs.alt) pictures.push(node.attribs.alt);
-    const isBlock = BLOCK.test(node.name);
+    // A price that is struck out must not run into the one after it.
+    const isBlock = BLOCK.test(node.name) || (STRUCK.test(node.name) && hasDigits(node));
     if (node.name === 'br' || (isBlock && !isAtLineStart())) text += '\n';
     // Run together, 10² or a figure with a footnote would read as another number.
-    if (node.name === 'sup' && !isSpaceDue && /\d/.test(text.slice(-1)) && /^[-−]?\d/.test(shownText(node))) add('^');
+    const followsDigit = Object.hasOwn(MARKS, node.name) && !isSpaceDue && /\d/.test(text.slice(-1));
+    if (followsDigit && /^[-−]?\d/.test(shownText(node))) add(MARKS[node.name]);
     if (node.name === 'td' || node.name === 'th') isSpaceDue = true;
     for (const child of node.children) visit(child, depth + 1, isPreformatted || node.name === 'pre');
     if (isBlock && !isAtLineStart()) text += '\n';

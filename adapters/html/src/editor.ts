@@ -14,7 +14,7 @@ import { cannotAppend } from '@decant/io';
 import { cutShort } from './catalog.ts';
 import { attributes, emptyPage, escaped, headOf, inAscii, rowsOf, unwritableCells } from './markup.ts';
 import { childrenNamed, type Element, elementsNamed } from './nodes.ts';
-import { findTable, NOTE, PAGE_LIMITS, type Page, parsePage } from './page.ts';
+import { findTable, NOTE, PAGE_LIMITS, type Page, parsePage, showsTableAfter } from './page.ts';
 import { writtenFields } from './written-table.ts';
 
 /** New rows, with markup around them, in place of a stretch of the page's text. */
@@ -134,6 +134,8 @@ export class PageEditor implements Editor {
       return { ...extentOf(old), before: opening + caption + head, after };
     }
     const start = /<\/body\s*>(?:\s|<\/html\s*>)*$|<\/html\s*>\s*$/i.exec(text)?.index ?? text.length;
+    if (this.#page && !showsTableAfter(text.slice(0, start)))
+      throw refusal('it ends inside a comment, a script or a text area');
     return { start, end: start, before: `${opening}<caption>${escaped(name)}</caption>\n${head}`, after: `${after}\n` };
   }
 }

@@ -10,6 +10,7 @@ const html = storeFormat(
     extensions: ['.html', '.htm', '.xhtml'],
     mediaTypes: ['text/html', 'application/xhtml+xml'],
     recognises: (start) => PAGE_START.test(start) || FRAGMENT_WITH_TABLE.test(start),
+    disowns: (start) => /\S/.test(start) && !start.includes('<'),
   },
   {
     outlivesDatasets: true,

@@ -85,6 +85,12 @@ export async function parsePage(input: ByteSource, encoding?: string, withOffset
   };
 }
 
+/** Whether a table that is put after this text would be one. */
+export function showsTableAfter(text: string): boolean {
+  const [root] = load(`${text}<table data-probe></table>`, { scriptingEnabled: false }).root();
+  return elementsNamed(root.children, 'table').some(({ attribs }) => 'data-probe' in attribs);
+}
+
 /** The table that goes by a name, an index, an id or a caption. */
 export function findTable({ tables }: Page, wanted: string): PageTable | undefined {
   const byLabel = tables.filter(({ element, caption }) => element.attribs.id === wanted || caption === wanted);

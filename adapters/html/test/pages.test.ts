@@ -89,7 +89,7 @@ describe('reading', () => {
   test.each([
     ['is cut short', `<table>${PEOPLE}`, /cut short/],
     ['is cut short after an inner table', `<table><tr><td>${table(PEOPLE)}`, /cut short/],
-    ['has no table', '<html><p>Please sign in.</p></html>', /no datasets/],
+    ['has no table', '<html><p>Please sign in.</p></html>', /no tables/],
     ['has too many elements', table('<td>'.repeat(1_000_001)), /1,000,000 elements/],
     ['has too many bytes', table(' '.repeat(33 << 20)), /32 MiB/],
     ['spans too much', table(`<tr>${'<td colspan=1000 rowspan=0>x'.repeat(9)}${'<tr>'.repeat(2000)}`), /spans more/],

@@ -72,8 +72,12 @@ export class RowGroups {
     });
     [this.#pending, this.#cells, this.#bytes] = [[], 0, 0];
     await this.#writer.write({ columnData, rowGroupSize: columnData[0].data.length });
-    // A least or greatest string is a slice of its batch's text, all of which it would keep alive until the footer.
-    for (const { meta_data: chunk } of this.#writer.row_groups.at(-1)?.columns ?? []) {
+    for (const [index, { meta_data: chunk }] of (this.#writer.row_groups.at(-1)?.columns ?? []).entries()) {
+      // Bounds that leave NaN out make readers such as DuckDB skip rows that a query asks for.
+      if (chunk?.statistics && (columnData[index].data as Stored[]).includes(Number.NaN)) {
+        chunk.statistics = { null_count: chunk.statistics.null_count };
+      }
+      // A least or greatest string is a slice of its batch's text, all of which it would keep alive until the footer.
       if (typeof chunk?.statistics?.min_value === 'string') chunk.statistics = structuredClone(chunk.statistics);
     }
     await this.#drain();

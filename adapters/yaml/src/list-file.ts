@@ -13,12 +13,12 @@ import {
   type WriteRequest,
 } from '@decant/core';
 import { cannotAppend } from '@decant/io';
-import { MOST_BYTES, parseYaml, readText } from './parse.ts';
+import { MOST_BYTES, parseYaml, readText, textKeysOf } from './parse.ts';
 import { stringifyYaml } from './stringify.ts';
 
 /** YAML holds its tables in the same shapes as JSON, whose reader knows them all. */
 export async function readList(input: ByteSource, request: ReadRequest): Promise<Table> {
-  const documents = parseYaml((await readText(input, request.encoding)).text);
+  const documents = parseYaml((await readText(input, request.encoding)).text, textKeysOf(request));
   const root = documents.length === 1 ? documents[0] : documents.flat(1);
   if (!Array.isArray(root) && !isPlainObject(root))
     throw new DataError('BAD_SYNTAX', 'The YAML is one value, and not a list or a mapping.');

@@ -10,6 +10,7 @@ import {
   numberFrom,
   numberTooLong,
   quote,
+  type ReadRequest,
   textOf,
 } from '@decant/core';
 import { openText, readAllBytes } from '@decant/io';
@@ -47,11 +48,13 @@ function numberOf({ source = '', value, tag }: Scalar, line: () => number): Json
 
 class Converter {
   readonly #lines: LineCounter;
+  readonly #textKeys: ReadonlySet<string>;
   readonly #anchors = new Map<string, { value: JsonValue; size: number }>();
   #size = 0;
 
-  constructor(lines: LineCounter) {
+  constructor(lines: LineCounter, textKeys: ReadonlySet<string>) {
     this.#lines = lines;
+    this.#textKeys = textKeys;
   }
 
   valueOf(node: unknown, depth = 0): JsonValue {
@@ -93,6 +96,8 @@ class Converter {
     for (const { key, value } of pairs) {
       const converted = this.valueOf(key, depth + 1);
       const name = isScalar(key) ? (key.source ?? '') : textOf(converted ?? '');
+      if (this.#textKeys.has(name) && isScalar(value) && /^(number|bigint|boolean)$/.test(typeof value.value))
+        value.value = value.source;
       const item = this.valueOf(value, depth + 1);
       if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
         for (const merged of [item].flat()) {
@@ -124,10 +129,16 @@ export async function readText(input: ByteSource, encoding?: string): Promise<{ 
   return { text: (await readAllBytes(source, 3 * MOST_BYTES, 'a YAML file')).toString(), encoding: source.encoding };
 }
 
+/** The fields that are pinned to text. To YAML, `1.10` and `0x1F` in them would be numbers, and lose their spelling. */
+export function textKeysOf({ types = {}, schema = [] }: ReadRequest): Set<string> {
+  const pins = { ...Object.fromEntries(schema.map(({ name, type }) => [name, type])), ...types };
+  return new Set(Object.keys(pins).filter((name) => pins[name] === 'string'));
+}
+
 /** The documents in a text, without those that are empty. */
-export function parseYaml(text: string): JsonValue[] {
+export function parseYaml(text: string, textKeys: ReadonlySet<string> = new Set()): JsonValue[] {
   const lineCounter = new LineCounter();
-  const converter = new Converter(lineCounter);
+  const converter = new Converter(lineCounter, textKeys);
   // A lone CR is a line break in YAML, but not to the library. Its check for repeated keys is quadratic.
   const documents = parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), {
     lineCounter,

@@ -15,15 +15,15 @@ import {
 } from '@decant/core';
 import { filePlace, realPathOf } from '@decant/io';
 import { restoreIfInterrupted } from './folder-swap.ts';
-import { parseYaml, readText } from './parse.ts';
+import { parseYaml, readText, textKeysOf } from './parse.ts';
 import { listFolder } from './record-files.ts';
 import { RecordTransaction } from './record-transaction.ts';
 
-async function readRecord(path: string, encoding: string | undefined): Promise<JsonObject> {
+async function readRecord(path: string, request: ReadRequest): Promise<JsonObject> {
   try {
     const input = await (await filePlace(path)).input();
     if (!input) throw new RunError('CHANGED_MEANWHILE', 'The file was removed while its folder was being read.');
-    const [record = {}, ...others] = parseYaml((await readText(input, encoding)).text);
+    const [record = {}, ...others] = parseYaml((await readText(input, request.encoding)).text, textKeysOf(request));
     if (isPlainObject(record) && others.length === 0) return record;
     throw new DataError('BAD_ROW', 'The file is not one mapping, so it is not a record.');
   } catch (error) {

@@ -57,7 +57,8 @@ export async function formatToRead(
     .toString('latin1')
     .replace(/^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)/, '');
   const otherKind = OTHER_KINDS.find(([pattern]) => pattern.test(start))?.[1];
-  const claimed = formatOfName(name) ?? knownFormats().find(({ mediaTypes }) => mediaTypes?.includes(mediaType));
+  const suggested = formatOfName(name) ?? knownFormats().find(({ mediaTypes }) => mediaTypes?.includes(mediaType));
+  const claimed = suggested?.disowns?.(start) ? undefined : suggested;
   // Text formats overlap, so a name settles between them.
   if (claimed && !claimed.isLastResort && !claimed.hasSignature && !otherKind) return claimed;
   for (const format of claimed ? [claimed, ...knownFormats()] : knownFormats()) {

@@ -13,6 +13,8 @@ export interface Sheet {
   readonly name: string;
   /** The name that a spreadsheet program shows, if that may be another. */
   readonly tab?: string;
+  /** The last row of the table that Decant wrote, if that still starts at the top of the sheet. */
+  readonly writtenRows?: number;
   /** May leave out the rows that follow the first `enoughRows` with anything in them. */
   record(recording: Recording, enoughRows: number, signal?: AbortSignal): Promise<void>;
 }
@@ -42,7 +44,10 @@ export class SheetTable implements Table {
       reportMerges(recording, notify);
       // The letters of a range count from the sheet's first column.
       const left = /[a-z]/i.test(range ?? '') ? 0 : recording.left;
-      const discovered = await DiscoveredTable.in({ unit: 'row', grids: () => gridsOf(recording, left) }, request);
+      // Once someone has added rows below, they may be totals or notes.
+      const isAsWritten = recording.lastRow <= (sheet.writtenRows ?? -1) && range === undefined && header === undefined;
+      const settings = isAsWritten && recording.lastRow > 0 ? { ...request, header: 1, range: '1:' } : request;
+      const discovered = await DiscoveredTable.in({ unit: 'row', grids: () => gridsOf(recording, left) }, settings);
       return new SheetTable(recording, discovered);
     } catch (error) {
       recording.close();

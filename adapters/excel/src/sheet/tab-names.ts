@@ -3,6 +3,9 @@ import { SHEET_LIMITS } from './limits.ts';
 /** A hidden name in a workbook, which keeps the name of a dataset whose sheet can't have it. */
 export const FULL_NAME = 'DecantDatasetName';
 
+/** A hidden name for the cells that Decant wrote, of which the first row is the header and every other is data. Version 1. */
+export const WRITTEN_RANGE = 'DecantTable_v1';
+
 /** The nearest name that Excel allows for a sheet. */
 export function tabNameFor(name: string): string {
   const short = name.slice(0, SHEET_LIMITS.nameLength).toWellFormed();

@@ -44,6 +44,7 @@ export class SheetColumn {
   overlongRow: number | undefined;
   isEmpty = true;
   readonly #epoch: Epoch;
+  readonly #kinds = new Set<'text' | 'other'>();
   #longest = 0;
   #hasFraction = false;
 
@@ -60,6 +61,9 @@ export class SheetColumn {
       if (value === null) return null;
       this.isEmpty = false;
       const text = textOf(value);
+      // Unless the field holds only scalars, its values come as JSON text.
+      if (type === 'json')
+        this.#kinds.add(typeof value === 'string' && (this.field.scalars || value[0] === '"') ? 'text' : 'other');
       if (text.length > this.#longest) this.#longest = text.length;
       if (text.length > SHEET_LIMITS.characters) this.overlongRow ??= firstRow + row;
       if (typeof value === 'boolean') return value;
@@ -73,6 +77,10 @@ export class SheetColumn {
       if (isTime) this.#hasFraction ||= /\.0*[1-9]/.test(text);
       return text;
     });
+  }
+
+  get mixesTextIn(): boolean {
+    return this.field.type === 'json' && this.#kinds.has('text') && this.#kinds.size > 1;
   }
 
   /** The number format for its cells of text. Numbers and dates that became text are not marked as meant to be text. */

@@ -19,9 +19,16 @@ import { isReferredTo, mentions } from './references.ts';
 import { newFrame, readFrame } from './sheet-frame.ts';
 import { existingTable, SheetStage } from './sheet-stage.ts';
 import { Styles } from './styles.ts';
-import { addTab, ensureView, recalculateOnLoad, removeTab } from './tabs.ts';
+import { addTab, ensureView, markWritten, recalculateOnLoad, removeTab } from './tabs.ts';
 
 type SheetRequest = WriteRequest & { readonly dataset: string };
+
+/** A sheet that is being written, with the id and the path of its part. */
+interface Staged {
+  readonly id: string;
+  readonly path: string;
+  readonly stage: SheetStage;
+}
 
 /** What is bound to a sheet's cells, so that Excel would find the file damaged if they changed under it. */
 const BOUND_PARTS: Readonly<Record<string, string>> = {
@@ -58,7 +65,7 @@ class WorkbookEditor implements Editor {
   readonly #workbook: Workbook;
   readonly #edit: PackageEdit;
   readonly #root: Element;
-  readonly #stages = new Map<string, SheetStage>();
+  readonly #stages = new Map<string, Staged>();
 
   constructor(output: ByteSink, workbook: Workbook, edit: PackageEdit, root: Element) {
     this.#output = output;
@@ -69,12 +76,12 @@ class WorkbookEditor implements Editor {
 
   async stage(request: SheetRequest): Promise<Pick<Stage, 'fields' | 'check' | 'write'>> {
     const sheet = sheetNamed(this.#workbook.sheets, request.dataset);
-    const [path, stage] = sheet ? await this.#stageInto(sheet, request) : this.#stageNew(request);
-    if (this.#stages.has(path))
+    const staged = sheet ? await this.#stageInto(sheet, request) : this.#stageNew(request);
+    if (this.#stages.has(staged.path))
       throw new RunError('INVALID_OPTION', 'Two datasets would be written to this one sheet.');
-    this.#stages.set(path, stage);
+    this.#stages.set(staged.path, staged);
     ensureView(this.#root);
-    return stage.rows;
+    return staged.stage.rows;
   }
 
   async remove(dataset: string): Promise<void> {
@@ -96,15 +103,18 @@ class WorkbookEditor implements Editor {
 
   async finish(): Promise<void> {
     const styles = new Styles(await this.#openStyles());
-    for (const [path, stage] of this.#stages) this.#edit.replace(path, stage.encode(styles));
+    for (const { id, path, stage } of this.#stages.values()) {
+      this.#edit.replace(path, stage.encode(styles));
+      markWritten(this.#root, id, stage.lastCell);
+    }
     await this.#edit.writeTo(this.#output);
   }
 
   async close(): Promise<void> {
-    for (const { rows } of this.#stages.values()) rows.close();
+    for (const { stage } of this.#stages.values()) stage.rows.close();
   }
 
-  #stageNew(request: SheetRequest): [path: string, stage: SheetStage] {
+  #stageNew(request: SheetRequest): Staged {
     const root = this.#root;
     const namespace = root.get(root.prefix ? `xmlns:${root.prefix.slice(0, -1)}` : 'xmlns') ?? '';
     const stage = new SheetStage(request, newFrame(namespace), undefined, this.#workbook.epoch);
@@ -116,18 +126,18 @@ class WorkbookEditor implements Editor {
         message: `Excel doesn't allow the name ${quote(request.dataset)}, so it shows the sheet as ${quote(tab)}.`,
       });
     }
-    return [path, stage];
+    return { id, path, stage };
   }
 
-  async #stageInto(sheet: Worksheet, request: SheetRequest): Promise<[path: string, stage: SheetStage]> {
-    const { path } = await this.#release(sheet);
+  async #stageInto(sheet: Worksheet, request: SheetRequest): Promise<Staged> {
+    const { id, path } = await this.#release(sheet);
     const table = request.mode === 'append' ? await existingTable(sheet, request) : undefined;
     const frame = await readFrame(required(this.#workbook.parts, path), table?.lastRow ?? 0);
     if (await isReferredTo(this.#workbook, sheet)) {
       const message = `Formulas and charts that refer to ${quote(sheet.tab)} keep their old results until a spreadsheet program recalculates them.`;
       request.notify({ code: 'FORMULAS_STALE', message });
     }
-    return [path, new SheetStage(request, frame, table, this.#workbook.epoch)];
+    return { id, path, stage: new SheetStage(request, frame, table, this.#workbook.epoch) };
   }
 
   /** Readies the rest of the workbook for a change to a sheet's cells. */

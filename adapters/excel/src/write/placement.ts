@@ -15,6 +15,8 @@ export interface ExistingTable {
   readonly hasHeader: boolean;
   readonly left: number;
   readonly lastRow: number;
+  /** Decant wrote it, and nobody has added rows below. */
+  readonly isAsWritten: boolean;
 }
 
 export function checkWidth(columnCount: number): void {
@@ -89,6 +91,10 @@ export function review(placed: readonly Placed[], { notify, placeOfRow }: WriteR
       throw new DataError('LIMIT_EXCEEDED', TOO_LONG, { ...placeOfRow?.(overlongRow), field: field.name });
     if (field.name.length > SHEET_LIMITS.characters)
       throw new DataError('LIMIT_EXCEEDED', TOO_LONG, { field: field.name });
+    if (column.mixesTextIn) {
+      const message = `${quote(field.name)} mixes text with other values, which a sheet can't keep apart. It may read back as one type.`;
+      notify({ code: 'MIXED_TYPES_WRITTEN', message, field: field.name });
+    }
     if (misfit === undefined) continue;
     const message = `${quote(field.name)} is written as text, because Excel would change ${quote(misfit)}.`;
     notify({ code: 'WRITTEN_AS_TEXT', message, field: field.name });

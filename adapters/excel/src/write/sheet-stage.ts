@@ -36,7 +36,9 @@ export async function existingTable(sheet: Sheet, { signal }: WriteRequest): Pro
     const { names, header } = table.discovered.layout;
     const { left, lastRow, merges } = table.recording;
     if (merges.some(({ bottom }) => bottom > lastRow)) throw cannotAppend('the sheet has merged cells below its table');
-    return names.length === 0 ? undefined : { names, hasHeader: header.length > 0, left, lastRow };
+    return names.length === 0
+      ? undefined
+      : { names, hasHeader: header.length > 0, left, lastRow, isAsWritten: lastRow <= (sheet.writtenRows ?? -1) };
   } finally {
     await table.close();
   }
@@ -63,6 +65,8 @@ function stretch(element: Element | undefined, oldLastRow: number, lastRow: numb
 /** The writing of one sheet: a new one, or new rows for one that exists. */
 export class SheetStage {
   readonly rows: StagedRows;
+  /** Once encoded: the last cell, as in `$C$9`, if all the rows down to it are Decant's. */
+  lastCell: string | undefined;
   readonly #request: WriteRequest;
   readonly #frame: SheetFrame;
   readonly #table: ExistingTable | undefined;
@@ -98,6 +102,7 @@ export class SheetStage {
     const lastRow = oldLastRow + this.rows.rowCount;
     const right = table ? table.left + table.names.length : Math.max(1, placed.length);
     root.ensure('dimension', ORDER).set({ ref: `A1:${columnLetters(right - 1)}${lastRow}` });
+    if (table?.isAsWritten ?? true) this.lastCell = `$${columnLetters(right - 1)}$${lastRow}`;
     if (table) stretch(root.child('autoFilter'), oldLastRow, lastRow);
     else layOutAfresh(root, placed);
     root.ensure('sheetData', ORDER).content = [ROWS_GO_HERE];

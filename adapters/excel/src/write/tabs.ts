@@ -1,6 +1,6 @@
 // Changes to the workbook's own part, which lists its sheets.
 import { quote, RunError } from '@decant/core';
-import { FULL_NAME, formulaOfText, tabNameFor } from '../sheet/tab-names.ts';
+import { FULL_NAME, formulaOfText, tabNameFor, WRITTEN_RANGE } from '../sheet/tab-names.ts';
 import type { Element } from '../xml/element.ts';
 import { escapeOffice, unescapeOffice, unescapeXml } from '../xml/escapes.ts';
 
@@ -46,6 +46,23 @@ export function addTab(root: Element, name: string, linkId: string, linkNamespac
     fullName.set({ name: FULL_NAME, localSheetId: others.length, hidden: 1 });
   }
   return tab;
+}
+
+/** Records that a sheet is one plain table down to this cell, or, given none, that it may not be. */
+export function markWritten(root: Element, linkId: string, lastCell: string | undefined): void {
+  const sheets = root.ensure('sheets', ORDER).children;
+  const index = sheets.findIndex((sheet) => sheet.get('id') === linkId);
+  root
+    .child('definedNames')
+    ?.remove((name) => name.get('name') === WRITTEN_RANGE && name.get('localSheetId') === String(index));
+  if (lastCell !== undefined) {
+    const tab = unescapeOffice(unescapeXml(sheets[index].get('name') ?? ''));
+    const range = root
+      .ensure('definedNames', ORDER)
+      .add('definedName', escapeOffice(`'${tab.replaceAll("'", "''")}'!$A$1:${lastCell}`));
+    range.set({ name: WRITTEN_RANGE, localSheetId: index, hidden: 1 });
+  }
+  root.remove((child) => child.name === 'definedNames' && child.children.length === 0);
 }
 
 /** A sheet's view must belong to one of the workbook's. */

@@ -3,7 +3,7 @@ import { type ByteSource, quote, RunError } from '@decant/core';
 import { openZip } from '@decant/io';
 import { type Look, lookOf } from '../sheet/number-formats.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
-import { FULL_NAME, tabNameFor, textOfFormula } from '../sheet/tab-names.ts';
+import { FULL_NAME, tabNameFor, textOfFormula, WRITTEN_RANGE } from '../sheet/tab-names.ts';
 import { type Element, readElement } from '../xml/element.ts';
 import { unescapeOffice, unescapeXml } from '../xml/escapes.ts';
 import { damaged, visitElements } from '../xml/scanner.ts';
@@ -35,11 +35,20 @@ async function readLooks(styles: ByteSource | undefined): Promise<Look[]> {
   return ids.map((id) => lookOf(id, codes));
 }
 
+function localName(root: Element, index: number, wanted: string): string | undefined {
+  const isOwn = (name: Element): boolean => name.get('name') === wanted && name.get('localSheetId') === String(index);
+  return root.child('definedNames')?.children.find(isOwn)?.content.join('');
+}
+
+/** A spreadsheet program keeps the range up to date as rows are inserted and deleted. */
+function writtenRowsOf(root: Element, index: number): number | undefined {
+  const lastRow = /!\$A\$1:\$[A-Z]+\$(\d+)$/.exec(localName(root, index, WRITTEN_RANGE) ?? '')?.[1];
+  return lastRow === undefined ? undefined : Number(lastRow);
+}
+
 /** The name that a sheet was written under, unless it has been renamed since. */
 function fullNameOf(root: Element, index: number, tab: string): string {
-  const isOwn = (name: Element): boolean =>
-    name.get('name') === FULL_NAME && name.get('localSheetId') === String(index);
-  const formula = root.child('definedNames')?.children.find(isOwn)?.content.join('');
+  const formula = localName(root, index, FULL_NAME);
   const name = formula === undefined ? tab : textOfFormula(unescapeOffice(unescapeXml(formula)));
   return tabNameFor(name) === tab ? name : tab;
 }
@@ -82,7 +91,7 @@ export async function openWorkbook(input: ByteSource): Promise<Workbook> {
       lookups ??= readLookups();
       await recordCells(part, await lookups, ...options);
     };
-    return [{ name, tab, link, record }];
+    return [{ name, tab, link, record, writtenRows: writtenRowsOf(root, index) }];
   });
   return { parts, path, relationships, epoch, sheets };
 }

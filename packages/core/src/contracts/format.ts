@@ -31,6 +31,8 @@ export interface Format {
   readonly mediaTypes?: readonly string[];
   /** Whether a file is of this format, whatever its name. `start` is its first kilobyte as Latin-1, without NULs. */
   recognises?(start: string, input: ByteSource): boolean | Promise<boolean>;
+  /** A file that starts with this text is not of this format, though its name says so. */
+  disowns?(start: string): boolean;
   /** `recognises` knows every file of this format, so one that has only its extension is misnamed. */
   readonly hasSignature?: boolean;
   /** Set by `storeFormat`, for a file that holds several datasets. */

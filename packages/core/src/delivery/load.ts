@@ -4,7 +4,7 @@ import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
 import { type BatchFitter, batchFitterFor, pairFields } from '../conversion/fit-batch.ts';
 import { DataError, inDataset, RunError } from '../errors.ts';
-import { checkFields, type Field, namesOf, withPrimaryKey } from '../field.ts';
+import { checkFields, type Field, listNames, namesOf, withPrimaryKey } from '../field.ts';
 import type { Notify } from '../notice.ts';
 import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
 import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
@@ -214,6 +214,11 @@ export class Load {
     this.#context.group.claim(connection, this.#dataset, this.label);
     this.#exists = await connection.has(this.#dataset);
     if (this.#exists && (this.#to.settings.mode ?? 'create') === 'create') throw alreadyExists();
+    const isNewBesideOthers = !this.#exists && connection.holdsMany && this.#to.settings.mode === 'append';
+    const others = isNewBesideOthers ? await connection.datasetNames() : [];
+    if (others.length === 0) return;
+    const message = `There is no ${this.label} to append to, so it is created. The store has ${listNames(others)}; # names the one to append to.`;
+    this.#context.notify({ code: 'DATASET_CREATED', message });
   }
 
   #request(fields: readonly Field[]): WriteRequest {

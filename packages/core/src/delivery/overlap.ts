@@ -9,7 +9,8 @@ const LEFT_OUT = new Set(['TITLE_SKIPPED', 'NOTES_SKIPPED', 'TOTALS_SKIPPED', 'C
 export function checkOverlap(source: SourceStream, loads: readonly Load[]): Promise<void> {
   return source.endpoint.use(async ({ connection }) => {
     const { dataset } = await source.names();
-    const leftOut = source.notices.find(({ code }) => LEFT_OUT.has(code));
+    const byRange = source.settings.range === undefined ? undefined : { message: 'Only the range is read.' };
+    const leftOut = source.notices.find(({ code }) => LEFT_OUT.has(code)) ?? byRange;
     for (const load of loads) {
       if (await connection.includes?.(load.identity)) {
         throw new RunError('INVALID_OPTION', "It matches the source's pattern, so its own rows would be read.", {

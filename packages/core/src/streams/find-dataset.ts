@@ -29,7 +29,7 @@ async function soleDataset(connection: Reader, names: readonly string[]): Promis
 
 export function noSuchDataset(label: string | undefined, names: readonly string[], wanted?: string): RunError {
   if (wanted === undefined || names.length === 0) {
-    return new RunError('NOT_FOUND', 'It does not exist, or has no tables in it.', { dataset: label });
+    return new RunError('NOT_FOUND', 'It does not exist, is empty, or has no tables in it.', { dataset: label });
   }
   return new RunError('NOT_FOUND', `There is no dataset ${quote(wanted)}.`, {
     dataset: label,

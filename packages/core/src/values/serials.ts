@@ -7,6 +7,8 @@ export type SerialLook = 'date' | 'time' | 'datetime' | 'timestamp' | 'duration'
 export type Epoch = 1899 | 1900 | 1904;
 
 const DAY_MS = 86_400_000;
+/** Shown as a time, a smaller number is hours that were added up; a larger one has a date that the format hides. */
+const LONGEST_DURATION_DAYS = 1000;
 const LEAP_DAY = 60;
 const TWO_DIGITS = Array.from({ length: 60 }, (_, number) => String(number).padStart(2, '0'));
 const MOST_DAYS_REMEMBERED = 50_000;
@@ -42,7 +44,7 @@ export function isoOfSerial(serial: number, look: SerialLook, epoch: Epoch): str
   const milliseconds = Math.round(serial * DAY_MS);
   if (!Number.isSafeInteger(milliseconds)) return undefined;
   const day = Math.floor(milliseconds / DAY_MS);
-  if (look === 'duration' || (look === 'time' && day <= 0)) return clockText(milliseconds);
+  if (look === 'duration' || (look === 'time' && day < LONGEST_DURATION_DAYS)) return clockText(milliseconds);
   const time = milliseconds - day * DAY_MS;
   if (epoch === 1900 && day === 0 && time > 0) return clockText(time);
   if (epoch === 1900 && (day === 0 || day === LEAP_DAY)) return undefined;

@@ -40,7 +40,7 @@ export class Download implements Input {
     this.size = file.size;
     this.version = file.version;
     this.mediaType = contentType.split(';')[0].trim().toLowerCase() || undefined;
-    this.charset = /;\s*charset="?([\w.:-]+)/i.exec(contentType)?.[1];
+    this.charset = /;\s*charset="?(?!binary|unknown)([\w.:-]+)/i.exec(contentType)?.[1];
     this.#file = file;
     this.#servesRanges = servesRanges && file.version !== undefined && file.size !== undefined;
     this.#transfer = new Transfer(file);

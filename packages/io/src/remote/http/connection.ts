@@ -22,8 +22,8 @@ export async function httpConnection({ address }: Location, format: string | und
   const { name, mediaType } = download;
   const expected = format ?? formatOfName(name)?.name;
   // Spreadsheets are often exported as HTML, but under any other name a page is a login form or a viewer.
-  if (mediaType === 'text/html' && expected !== undefined && !/^(html?|xls)$/i.test(expected)) {
-    if (await startsAsPage(download)) {
+  if (mediaType === 'text/html' && expected !== undefined && !/^html?$/i.test(expected)) {
+    if (await (/^xls$/i.test(expected) ? asksForLogin(download) : startsAsPage(download))) {
       download.hangUp();
       throw new RunError('UNKNOWN_FORMAT', `The server sent a web page in place of the ${expected} file.`, {
         hint: 'It may need a login, or have another link for the raw file. --format html reads the tables of the page.',
@@ -49,6 +49,10 @@ export async function httpConnection({ address }: Location, format: string | und
       return connection.read(request);
     },
   };
+}
+
+async function asksForLogin(input: Input): Promise<boolean> {
+  return /<input\b[^<>]*type\s*=\s*["']?password/i.test(String(await firstBytes(input, 1 << 18)));
 }
 
 async function startsAsPage(input: Input): Promise<boolean> {
