@@ -31,7 +31,8 @@ async function readRecord(path: string, request: ReadRequest): Promise<JsonObjec
   }
 }
 
-async function readRecords(folder: string, { query, dataset, encoding }: ReadRequest): Promise<Table> {
+async function readRecords(folder: string, request: ReadRequest): Promise<Table> {
+  const { query, dataset } = request;
   if (query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
   checkUnnamed(dataset);
   const listing = await listFolder(folder);
@@ -43,7 +44,7 @@ async function readRecords(folder: string, { query, dataset, encoding }: ReadReq
     async *batches(): AsyncGenerator<RawBatch> {
       const collector = new RecordCollector();
       for (const name of listing.records) {
-        if (collector.add(await readRecord(join(folder, name), encoding))) yield collector.flush();
+        if (collector.add(await readRecord(join(folder, name), request))) yield collector.flush();
       }
       yield collector.flush();
     },
