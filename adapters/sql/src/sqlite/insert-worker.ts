@@ -13,8 +13,16 @@ export interface Outcome {
   readonly failure?: { readonly code?: string; readonly message: string };
 }
 
+/** The length that all of a column's texts have, as dates and codes do; -1 if there is none. */
+function commonLength(cells: Float64Array, column: number, width: number): number {
+  for (let at = column; at < cells.length; at += width) if (cells[at] !== cells[column]) return -1;
+  return cells[column];
+}
+
 /** The texts of a statement's rows are bound once, as bytes, and SQLite cuts them apart. */
-const TEXT_PLACEHOLDER = 'CAST(substr(@bytes, ?, ?) AS TEXT)';
+function textPlaceholder(length: number): string {
+  return `CAST(substr(@bytes, ?, ${length < 0 ? '?' : length}) AS TEXT)`;
+}
 
 class Inserter {
   readonly #handle = new Sqlite(workerData, { fileMustExist: true });
@@ -42,7 +50,9 @@ class Inserter {
   }
 
   #insert({ table, isText, cells, bytes }: Parcel): void {
-    const placeholders = isText.map((text) => (text ? TEXT_PLACEHOLDER : '?'));
+    const width = isText.length;
+    const lengths = isText.map((text, column) => (text ? commonLength(cells, column, width) : -1));
+    const placeholders = isText.map((text, column) => (text ? textPlaceholder(lengths[column]) : '?'));
     const step = rowsPerStatement(isText.length * 2);
     const sql = insertStatement(table, placeholders, 1);
     if (this.#statements?.sql !== sql) {
@@ -53,7 +63,6 @@ class Inserter {
       };
     }
     const { one, many } = this.#statements;
-    const width = isText.length;
     let parameters: unknown[] = [];
     for (let at = 0, start = 0; at < cells.length; ) {
       const rows = at + step * width <= cells.length ? step : 1;
@@ -64,7 +73,8 @@ class Inserter {
           const cell = cells[at++];
           if (isText[column]) parameters[count++] = length + 1;
           // A whole number that V8 knows to be one needs no allocation.
-          parameters[count++] = Number.isNaN(cell) ? null : (cell | 0) === cell && cell !== 0 ? cell | 0 : cell;
+          if (lengths[column] < 0)
+            parameters[count++] = Number.isNaN(cell) ? null : (cell | 0) === cell && cell !== 0 ? cell | 0 : cell;
           if (isText[column] && cell > 0) length += cell | 0;
         }
       }
