@@ -5,6 +5,8 @@ export default defineConfig({
   platform: 'node',
   target: 'node20.19',
   dts: { eager: true },
+  // TypeScript 6 loads neither unless it is asked to, and the bundler drops such lines from the source.
+  banner: { dts: '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />' },
   // Fails the build if a workspace uses a package that the root doesn't depend on.
   deps: { onlyBundle: [] },
   logLevel: 'warn',

@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import './register.ts';
 
 export {

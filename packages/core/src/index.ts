@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 export { throwIfAborted, unlessAborted } from './abort.ts';
 export { type BadCell, type BadRow, badRowError, type Origin, placeOf } from './batch/bad-row.ts';
 export { Batch } from './batch/batch.ts';

@@ -1,4 +1,3 @@
-/// <reference lib="esnext.disposable" preserve="true" />
 import { unlessAborted } from '../abort.ts';
 import { badRowError } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
