@@ -8,7 +8,7 @@ import {
   stringifyJson,
   type Table,
 } from '@decant/core';
-import { firstBytes, type Input, readInput } from '@decant/io';
+import { byteRange, firstBytes, type Input, readInput } from '@decant/io';
 import { type Dialect, pathsOf, type Resource } from './descriptor.ts';
 import { formatOf, type Package } from './package.ts';
 
@@ -17,16 +17,7 @@ const LONGEST_HEADER = 1 << 20;
 
 /** Chunks that come only from the start, cut to a range. */
 function sourceOf(all: () => AsyncIterable<Buffer> | Iterable<Buffer>): ByteSource {
-  return {
-    async *chunks(start = 0, end = Number.POSITIVE_INFINITY) {
-      let offset = 0;
-      for await (const chunk of all()) {
-        if (offset + chunk.length > start) yield chunk.subarray(Math.max(0, start - offset), end - offset);
-        offset += chunk.length;
-        if (offset >= end) return;
-      }
-    },
-  };
+  return { chunks: (start, end) => byteRange(all(), start, end) };
 }
 
 async function firstLineOf(part: ByteSource): Promise<Buffer> {

@@ -2,7 +2,7 @@ export { type Bytes, type FromBytesOptions, fromBytes } from './from-bytes.ts';
 export { Boundaries } from './input/boundaries.ts';
 export { ByteWindow } from './input/byte-window.ts';
 export type { Input } from './input/input.ts';
-export { firstBytes, readAllBytes } from './input/input.ts';
+export { byteRange, firstBytes, readAllBytes } from './input/input.ts';
 export { readInput } from './input/read-input.ts';
 export { type Seekable, seekable } from './input/seekable.ts';
 export { openText, type TextSource } from './input/text-source.ts';
