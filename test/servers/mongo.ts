@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MongoClient } from 'mongodb';
 import { findProgram } from '../../scripts/programs.js';
-import { eventually, freePort, type TestServer } from './server.ts';
+import { eventually, freePort, stopperOf, type TestServer } from './server.ts';
 
 export interface MongoOptions {
   /** A replica set of one node, which has transactions. By default a standalone server. */
@@ -28,16 +27,7 @@ export async function startMongo({ replicaSet, password }: MongoOptions = {}): P
     ],
     { stdio: 'ignore' },
   );
-  const exited = once(server, 'exit');
-  // The data is thrown away, so there is no need to wait for a clean shutdown.
-  const kill = () => server.kill('SIGKILL');
-  process.once('exit', kill);
-  const stop = async () => {
-    process.off('exit', kill);
-    kill();
-    await exited;
-    rmSync(folder, { recursive: true, force: true });
-  };
+  const stop = stopperOf(server, folder);
 
   const run = async (database: string, command: object, login = '') => {
     const client = new MongoClient(`mongodb://${login}${host}`, {

@@ -1,11 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import mysql from 'mysql2/promise';
 import { findProgram } from '../../scripts/programs.js';
-import { eventually, freePort, type TestServer } from './server.ts';
+import { eventually, freePort, stopperOf, type TestServer } from './server.ts';
 
 const PASSWORD = 'throwaway-secret';
 
@@ -51,15 +50,7 @@ GRANT ALL ON *.* TO decant@'127.0.0.1' WITH GRANT OPTION;`;
     '--sql-mode=',
   ];
   const server = spawn(program, [...common, ...flags], { stdio: 'ignore' });
-  const exited = once(server, 'exit');
-  const kill = () => server.kill('SIGKILL');
-  process.once('exit', kill);
-  const stop = async () => {
-    process.off('exit', kill);
-    kill();
-    await exited;
-    rmSync(folder, { recursive: true, force: true });
-  };
+  const stop = stopperOf(server, folder);
 
   const urlOf = (database: string) => `mysql://decant:${PASSWORD}@127.0.0.1:${port}/${database}`;
   const run = async (sql: string) => {

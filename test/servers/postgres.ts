@@ -1,11 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pg from 'pg';
 import { findProgram } from '../../scripts/programs.js';
-import { eventually, freePort, type TestServer } from './server.ts';
+import { eventually, freePort, stopperOf, type TestServer } from './server.ts';
 
 const PASSWORD = 'throwaway-secret';
 const NOBODY = 65_534;
@@ -34,15 +33,7 @@ export async function startPostgres({ durable = false } = {}): Promise<TestServe
   };
   const flags = Object.entries(settings).flatMap(([name, value]) => ['-c', `${name}=${value}`]);
   const server = spawn(join(programs, 'postgres'), ['-D', 'data', ...flags], { ...options, stdio: 'ignore' });
-  const exited = once(server, 'exit');
-  const kill = () => server.kill('SIGQUIT');
-  process.once('exit', kill);
-  const stop = async () => {
-    process.off('exit', kill);
-    kill();
-    await exited;
-    rmSync(folder, { recursive: true, force: true });
-  };
+  const stop = stopperOf(server, folder, 'SIGQUIT');
 
   const urlOf = (database: string) => `postgres://decant:${PASSWORD}@127.0.0.1:${port}/${database}`;
   const run = async (sql: string) => {

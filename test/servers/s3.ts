@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
 import { findProgram } from '../../scripts/programs.js';
-import { eventually, freePort } from './server.ts';
+import { eventually, freePort, stopperOf } from './server.ts';
 
 export interface S3Server {
   readonly port: number;
@@ -38,9 +37,7 @@ export async function startS3(): Promise<S3Server> {
     ],
     { stdio: 'ignore', cwd: folder, env: {} },
   );
-  const exited = once(server, 'exit');
-  const kill = () => server.kill('SIGKILL');
-  process.once('exit', kill);
+  const stopServer = stopperOf(server, folder);
 
   const endpoint = `http://127.0.0.1:${ports['s3.port']}`;
   const client = new S3({
@@ -52,14 +49,11 @@ export async function startS3(): Promise<S3Server> {
   });
   const stop = async () => {
     client.destroy();
-    process.off('exit', kill);
-    kill();
-    await exited;
+    await stopServer();
     // It also opens a socket for each gRPC port, at a path that can't be set.
     for (const part of ['master', 'volume', 'filer', 's3']) {
       rmSync(`/tmp/seaweedfs-${part}-grpc-${ports[`${part}.port.grpc`]}.sock`, { force: true });
     }
-    rmSync(folder, { recursive: true, force: true });
   };
   try {
     await eventually(() => client.createBucket({ Bucket: BUCKET }));

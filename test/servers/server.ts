@@ -1,4 +1,6 @@
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { findProgram } from '../../scripts/programs.js';
@@ -23,6 +25,20 @@ export async function freePort() {
   const { port } = server.address() as AddressInfo;
   await new Promise((resolve) => server.close(resolve));
   return port;
+}
+
+/** Kills the server when this process exits, and gives a function that kills it sooner and removes its folder. */
+export function stopperOf(server: ChildProcess, folder: string, signal: NodeJS.Signals = 'SIGKILL') {
+  const exited = once(server, 'exit');
+  // The data is thrown away, so there is no need to wait for a clean shutdown.
+  const kill = () => server.kill(signal);
+  process.once('exit', kill);
+  return async () => {
+    process.off('exit', kill);
+    kill();
+    await exited;
+    rmSync(folder, { recursive: true, force: true });
+  };
 }
 
 /** Tries until `attempt` stops throwing, for up to a minute. */
