@@ -41,6 +41,7 @@ export {
 } from './errors.ts';
 export {
   type AnalyticalType,
+  checkFields,
   FIELD_TYPES,
   type Field,
   type FieldType,
@@ -61,6 +62,7 @@ export { distinctNames } from './names.ts';
 export { type Notice, type Notify, type Occurrences, Sightings, whereIs } from './notice.ts';
 export {
   type Control,
+  checkChoice,
   checkCount,
   given,
   type Progress,

@@ -18,6 +18,8 @@ export interface StepRun {
   process(batch: Batch): Batch | Promise<Batch>;
   /** Runs after the last batch. It may give further batches, or throw to fail the run. */
   finish?(): Iterable<Batch> | AsyncIterable<Batch>;
+  /** Frees what it holds. Called once, however the run ends. */
+  close?(): void | Promise<void>;
 }
 
 export interface SyncStepRun extends StepRun {
@@ -31,11 +33,15 @@ export function startSteps(steps: readonly Step[], fields: readonly Field[], sou
 }
 
 async function* runStep(batches: AsyncIterable<Batch>, run: StepRun): AsyncGenerator<Batch> {
-  for await (const batch of batches) {
-    yield await run.process(batch);
-    if (run.isDone) break;
+  try {
+    for await (const batch of batches) {
+      yield await run.process(batch);
+      if (run.isDone) break;
+    }
+    if (run.finish) yield* run.finish();
+  } finally {
+    await run.close?.();
   }
-  if (run.finish) yield* run.finish();
 }
 
 export function runSteps(batches: AsyncIterable<Batch>, runs: readonly StepRun[]): AsyncIterable<Batch> {

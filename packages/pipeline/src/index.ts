@@ -1,0 +1,1 @@
+export { LOG_LEVELS, type LogEntry, type LogLevel } from './log.ts';

@@ -1,0 +1,58 @@
+import { appendFileSync } from 'node:fs';
+import { checkChoice, printable } from '@decant/core';
+
+/** From the most talkative. `status` is a run's start, its end and its figures. */
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'status', 'silent'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+export interface LogEntry {
+  /** In ISO 8601. */
+  readonly time: string;
+  readonly level: Exclude<LogLevel, 'silent'>;
+  readonly step?: string;
+  readonly message: string;
+}
+
+export interface LogOptions {
+  /** The least that is written. The default is `warn` from code, and `info` on the command line. */
+  logLevel?: LogLevel;
+  /** The lines are appended here too. */
+  logFile?: string;
+  /** Gets every entry, whatever the level. */
+  onLog?: (entry: LogEntry) => void;
+}
+
+export function logLine({ level, step, message }: LogEntry): string {
+  const prefix = `${level === 'info' || level === 'status' ? '' : `${level}: `}${step === undefined ? '' : `[${step}] `}`;
+  return printable(prefix + message, '\n');
+}
+
+/** Writes to standard error. */
+export class Log {
+  readonly #options: LogOptions;
+  readonly #step: string | undefined;
+
+  constructor(options: LogOptions = {}, step?: string) {
+    checkChoice('logLevel', options.logLevel, LOG_LEVELS);
+    this.#options = options;
+    this.#step = step;
+  }
+
+  /** The same log, with a step's name on each line. */
+  of(step: string): Log {
+    return new Log(this.#options, step);
+  }
+
+  shows(level: LogLevel): boolean {
+    return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(this.#options.logLevel ?? 'warn');
+  }
+
+  write(level: LogEntry['level'], message: string): void {
+    const { onLog, logFile } = this.#options;
+    const entry = { time: new Date().toISOString(), level, step: this.#step, message };
+    onLog?.(entry);
+    if (!this.shows(level)) return;
+    process.stderr.write(`${logLine(entry)}\n`);
+    if (logFile !== undefined) appendFileSync(logFile, `${entry.time} ${logLine(entry)}\n`);
+  }
+}
