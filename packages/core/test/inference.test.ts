@@ -111,3 +111,7 @@ test.each([
   expect(inferred.type).not.toBe('string');
   expect((await column(cells, { schema: toTableSchema([inferred.field]) })).values).toEqual(inferred.values);
 });
+
+test('a marker beside numbers that prove no decimal mark leaves them readable', async () => {
+  expect((await readText('a,b\n1.234,x\nN/A,y\n')).rows.map(([a]) => a)).toEqual([1.234, null]);
+});

@@ -6,14 +6,16 @@ import type { RawBatch } from '../batch/raw-batch.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { type ColumnFitter, converterFor, fitterFor } from '../conversion/fit-column.ts';
 import { quote, RunError } from '../errors.ts';
-import type { Field } from '../field.ts';
+import { type Field, isNumeric } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import { textOf } from '../values/text.ts';
 import type { Verdict } from './verdict.ts';
 
 function typerFor({ field, isPlain, isDeclared, holdsJsonText }: Verdict): ColumnFitter {
   if (isDeclared) return converterFor(field);
-  const fit = fitterFor(field);
+  // A column that was found to be numbers, though no value proves its decimal mark, was read with a point.
+  const assumesPoint = field.inferred && isNumeric(field.type);
+  const fit = fitterFor(assumesPoint ? { ...field, spelling: { decimalMark: '.', ...field.spelling } } : field);
   if (holdsJsonText) {
     const textsOf = (column: Column): (string | null)[] =>
       column.values().map((value) => (value === null ? null : textOf(value)));
