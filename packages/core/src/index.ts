@@ -19,7 +19,7 @@ export type { Connection, Driver, Stage, Transaction, WriteRequest } from './con
 export type { ByteSink, ByteSource, Catalog, Editor, FileStore, Format, FormatWriter } from './contracts/format.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
 export { checkSameUnit, illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
-export { converterFor } from './conversion/fit-column.ts';
+export { converterFor, fitterFor } from './conversion/fit-column.ts';
 export { textReaderFor } from './conversion/read-text.ts';
 export { deliver, type Flow, type FlowResult, type RowCounts } from './delivery/deliver.ts';
 export { alreadyExists, type LoadPlan } from './delivery/load.ts';
@@ -55,6 +55,7 @@ export {
   type Spelling,
   withPrimaryKey,
 } from './field.ts';
+export { parsePin } from './inference/pins.ts';
 export { CELL_TAG, SheetText } from './inference/sheet-text.ts';
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
@@ -96,6 +97,7 @@ export {
   TIME_TYPES,
 } from './spelling/plain.ts';
 export { respellerFor } from './spelling/respell.ts';
+export { publishSql, type SqlMessage, sqlChannel } from './sql-channel.ts';
 export { limitRows } from './steps/limit.ts';
 export { renameFields, snakeCaseNames } from './steps/rename.ts';
 export { selectFields } from './steps/select.ts';

@@ -1,4 +1,4 @@
-import { Decimal, RunError, stringifyJson, textOf, type Value, withoutExponent } from '@decant/core';
+import { Decimal, publishSql, RunError, stringifyJson, textOf, type Value, withoutExponent } from '@decant/core';
 import type { QueryParameter, TableSchema } from '@google-cloud/bigquery';
 import type { Api } from '../api.ts';
 import { type Job, newJobReference, runJob } from '../jobs.ts';
@@ -38,6 +38,7 @@ export async function runQuery(
   if (kind !== 'SELECT') {
     throw new RunError('INVALID_OPTION', `A source's query must be one SELECT, but BigQuery takes this for ${kind}.`);
   }
+  publishSql('BigQuery', sql);
   await runJob(api, { jobReference, configuration: { query } }, signal);
   const url = `${api.billingUrl}/queries/${jobId}`;
   const { schema } = await api.call<{ schema?: TableSchema }>(url, { params: { location, maxResults: 0 }, signal });

@@ -1,9 +1,17 @@
-import { alreadyExists, messageOf, RunError, type Stage, type Transaction, type WriteRequest } from '@decant/core';
+import {
+  alreadyExists,
+  messageOf,
+  publishSql,
+  RunError,
+  type Stage,
+  type Transaction,
+  type WriteRequest,
+} from '@decant/core';
 import { type Api, unlessNotFound } from '../api.ts';
 import type { Column } from '../columns.ts';
 import { checkSucceeded, ended, type Job, type JobReference, jobAt, newJobReference } from '../jobs.ts';
 import { tableIdOf } from '../names.ts';
-import { findTable } from '../tables.ts';
+import { findTable, tableInSql } from '../tables.ts';
 import { ResumableUpload } from './resumable-upload.ts';
 import { TableStage } from './table-stage.ts';
 
@@ -57,8 +65,9 @@ export class Load implements Transaction {
 
   async commit(): Promise<void> {
     if (!this.#staged) return;
-    const { jobReference } = this.#staged;
+    const { jobReference, request, writeDisposition } = this.#staged;
     await this.#checkUnchanged(this.#staged);
+    publishSql('BigQuery', `/* Load job into ${tableInSql(this.#api, request.dataset)}, ${writeDisposition} */`);
     const inDoubt = (error: unknown): never => {
       throw new RunError('CONNECTION_FAILED', `It is not known whether the rows were loaded. ${messageOf(error)}`, {
         hint: `Look up the job ${jobReference.jobId} before you run again.`,

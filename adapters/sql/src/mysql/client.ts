@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { DataError, DecantError, messageOf, RunError } from '@decant/core';
+import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
 import type { Connection, ConnectionOptions, FieldPacket, QueryError, ResultSetHeader } from 'mysql2';
 import {
   asSentence,
@@ -104,10 +104,11 @@ export class MysqlClient {
     return this.send(sql);
   }
 
-  /** Runs a statement as part of the `unfinished` work. */
-  send<T = ResultSetHeader>(sql: string, values?: readonly Parameter[]): Promise<T> {
+  /** Runs a statement as part of the `unfinished` work. `shown` is published in place of one that holds rows. */
+  send<T = ResultSetHeader>(sql: string, values?: readonly Parameter[], shown = sql): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.#failure) throw this.#failure;
+      publishSql('MySQL', shown);
       this.#waiting.add(reject);
       const done = (error: QueryError | null, result: unknown): void => {
         this.#waiting.delete(reject);
@@ -156,6 +157,7 @@ export class MysqlClient {
       }
       if (outcome?.error) throw outcome.error;
     };
+    publishSql('MySQL', sql);
     this.#waiting.add(end);
     connection
       .execute(sql, [...values])

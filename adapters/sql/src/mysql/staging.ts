@@ -107,7 +107,8 @@ export class MysqlStaging implements Staging {
       const reason = `It needs more than the ${counted(this.#packetBytes, 'byte')} of the server's max_allowed_packet.`;
       throw this.#blame(new DataError('LIMIT_EXCEEDED', reason), first);
     }
-    const outcome = await client.send(statement).catch((error: unknown) => {
+    const shown = `INSERT INTO ${this.sql} VALUES /* ${counted(rows.length, 'row')} */`;
+    const outcome = await client.send(statement, undefined, shown).catch((error: unknown) => {
       if (error instanceof DataError) return error;
       throw error;
     });

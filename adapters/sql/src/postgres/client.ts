@@ -1,4 +1,4 @@
-import { DataError, DecantError, messageOf, RunError } from '@decant/core';
+import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
 import type { Client, ClientConfig, DatabaseError, QueryArrayResult, Submittable } from 'pg';
 import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost, type ServerAccess } from '../server.ts';
 
@@ -76,6 +76,7 @@ export class PostgresClient {
   /** With `values`, even none, the text must be a single statement. */
   async query(text: string, values?: readonly unknown[]): Promise<QueryArrayResult<TextRow>> {
     await this.settle();
+    publishSql('PostgreSQL', text);
     this.#running++;
     try {
       const config = {
@@ -93,8 +94,9 @@ export class PostgresClient {
     }
   }
 
-  async submit<T extends Submittable>(copy: T): Promise<void> {
+  async submit(sql: string, copy: Submittable): Promise<void> {
     await this.settle();
+    publishSql('PostgreSQL', sql);
     this.#client.query(copy);
   }
 

@@ -23,7 +23,7 @@ export class CopyIn {
   static async start(client: PostgresClient, sql: string, translate: (error: unknown) => unknown): Promise<CopyIn> {
     const { default: streams } = await import('pg-copy-streams');
     const copy = new CopyIn(client, streams.from(sql, { highWaterMark: BUFFERED_BYTES }), translate);
-    await client.submit(copy.#stream);
+    await client.submit(sql, copy.#stream);
     return copy;
   }
 

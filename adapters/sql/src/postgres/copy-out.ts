@@ -77,8 +77,9 @@ class CopyOut implements Submittable {
 
 /** Streams the rows of a SELECT as columns of PostgreSQL's text. */
 export async function* copyOut(client: PostgresClient, select: string, width: number): AsyncGenerator<TextColumn[]> {
-  const copy = new CopyOut(`COPY (${select}) TO STDOUT`);
-  await client.submit(copy);
+  const sql = `COPY (${select}) TO STDOUT`;
+  const copy = new CopyOut(sql);
+  await client.submit(sql, copy);
   // If the reader stops early, the rest is skipped only once the connection is needed again.
   client.unfinished = async () => {
     while (await copy.next());

@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { DataError, DecantError, messageOf, RunError } from '@decant/core';
+import { DataError, DecantError, messageOf, RunError, sqlChannel } from '@decant/core';
 import { codeOf } from '@decant/io';
 import type BetterSqlite from 'better-sqlite3';
+import { publishStatements } from './publish-statements.ts';
 
 export type Handle = BetterSqlite.Database;
 
@@ -41,6 +42,7 @@ export async function patiently<T>(work: () => T): Promise<T> {
 export async function openFile(path: string, { create = false } = {}): Promise<Handle> {
   const { default: Sqlite } = await import('better-sqlite3');
   const handle = await patiently(() => new Sqlite(path, { timeout: 0, fileMustExist: !create }));
+  if (sqlChannel.hasSubscribers) publishStatements(handle);
   await patiently(() => handle.pragma(`cache_size = -${CACHE_SIZE}`)).catch((error) => {
     handle.close();
     throw error;

@@ -1,4 +1,4 @@
-import { type Column, DataError, range, textOf, ValueColumn } from '@decant/core';
+import { type Column, DataError, publishSql, range, textOf, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
 import { slicesOf } from '../columns/cells.ts';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
@@ -70,6 +70,7 @@ export class SqliteStaging implements Staging {
     this.#rowCount += length;
     const parcel = this.#file.canDelegate(length * cells.length) && parcelOf(this.sql, this.#columns, cells);
     if (parcel) {
+      publishSql('SQLite', this.#insertOf(1));
       return this.#file.delegate(parcel, (row) =>
         this.#insertHere(
           cells.map((column) => column.take(range(row, length))),
@@ -135,16 +136,18 @@ export class SqliteStaging implements Staging {
     this.#statementFor(count).run(...parameters);
   }
 
+  #insertOf(count: number): string {
+    return insertStatement(
+      this.sql,
+      this.#columns.map(() => '?'),
+      count,
+    );
+  }
+
   #statementFor(count: number): BetterSqlite.Statement<Bound[]> {
     let statement = this.#inserts.get(count);
     if (!statement) {
-      statement = this.#handle.prepare<Bound[]>(
-        insertStatement(
-          this.sql,
-          this.#columns.map(() => '?'),
-          count,
-        ),
-      );
+      statement = this.#handle.prepare<Bound[]>(this.#insertOf(count));
       this.#inserts.set(count, statement);
     }
     return statement;

@@ -30,7 +30,7 @@ function parseSpelling(type: FieldType, format: string): Spelling {
 }
 
 /** Reads `TYPE[:FORMAT]`. */
-function parsePin(name: string, text: string): Field {
+export function parsePin(name: string, text: string): Field {
   const [type, ...format] = text.split(':');
   const field = { name, type: parseFieldType(type) };
   return format.length > 0 ? { ...field, spelling: parseSpelling(field.type, format.join(':')) } : field;
