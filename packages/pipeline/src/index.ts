@@ -1,1 +1,2 @@
 export { LOG_LEVELS, type LogEntry, type LogLevel } from './log.ts';
+export * from './steps/columns/index.ts';

@@ -1,7 +1,8 @@
 export { type Audit, type AuditOptions, audit } from './audit.ts';
 export { type CopyOptions, type CopyResult, copy } from './checked-copy.ts';
 export type { Check, CheckFailure, CheckResult, Checks, ChecksDocument } from './checks/check.ts';
-export { CheckFailedError, describeCheck } from './checks/checker.ts';
+export { Checker, CheckFailedError, describeCheck } from './checks/checker.ts';
+export { loadChecks } from './checks/load.ts';
 export { suggestChecks } from './checks/suggest.ts';
 export { type Diff, type DiffOptions, diff } from './diff/diff.ts';
 export type { Cells, RowChange, RowDifference } from './diff/differences.ts';
@@ -12,5 +13,6 @@ export { auditReport } from './report/audit-report.ts';
 export { diffReport } from './report/diff-report.ts';
 export { estimated, rounded, shown } from './report/figures.ts';
 export { junitReport } from './report/junit.ts';
+export { budgetFor } from './statistics/budget.ts';
 export { FieldStatistics, type StatisticsOptions } from './statistics/field-statistics.ts';
 export type { FieldSummary } from './statistics/summary.ts';

@@ -44,7 +44,9 @@ function numberReader({ name, type, unit }: Field, { decimalMark, groupMark, aff
     let number = readNumber(groupMark && !".,' ".includes(groupMark) ? text.replaceAll(groupMark, '') : text);
     if (affixes) number ??= readNumber(text.replace(/^[^\d.,(+-]+/, '').replace(/(?<=[\d)])[^\d)]+$/, ''));
     if (!number) return notA(type);
-    if (unit && number.currency && number.currency !== unit) return { problem: `is not an amount in ${unit}` };
+    // Where the field has no unit, amounts in two currencies must still not be mixed.
+    unit ||= number.currency;
+    if (number.currency && number.currency !== unit) return { problem: `is not an amount in ${unit}` };
     if (!decimalMark && number['.'] && number[','] && number['.'] !== number[',']) return ambiguous;
     const plain = decimalMark ? number[decimalMark] : (number['.'] ?? number[',']);
     return plain ? asNumberType(plain, type) : { problem: `does not have ${decimalMark} as its decimal mark` };

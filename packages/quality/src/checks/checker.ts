@@ -7,6 +7,8 @@ import { describeFailure, Verdict } from './verdict.ts';
 
 export interface CheckerOptions extends Surroundings {
   readonly allowEmpty?: boolean;
+  /** A check with a tolerance sets no rows aside, and is judged at the end. */
+  readonly keepsTolerated?: boolean;
 }
 
 const SHOWN_FAILURES = 10;
@@ -35,10 +37,12 @@ export class Checker {
   #keptCount = 0;
 
   constructor(checks: readonly Check[], fields: readonly Field[], options: CheckerOptions) {
-    const { setsAside = false, allowEmpty } = options;
+    const { setsAside = false, allowEmpty, keepsTolerated } = options;
     const readers = new Readers(fields, checks);
     this.#verdicts = checks.flatMap((check) =>
-      rulesOf(check, readers, options).map((rule) => new Verdict(rule, check, setsAside)),
+      rulesOf(check, readers, options).map(
+        (rule) => new Verdict(rule, check, setsAside && !(keepsTolerated && check.tolerance)),
+      ),
     );
     const conclude = (): string | undefined =>
       this.#rowCount > 0 ? undefined : 'There are none. If that is intended, use --allow-empty.';

@@ -8,7 +8,8 @@ import type { Rule } from './rule.ts';
 import { columnsRule, freshnessRule, nullRatioRule, predicateRule, rowCountRule } from './table-rules.ts';
 
 export interface Surroundings {
-  readonly checked: SourceStream;
+  /** Left out for rows that a step has made, which can't be read a second time. */
+  readonly checked?: SourceStream;
   /** Where the paths in the checks start from. */
   readonly folder: string;
   readonly signal?: AbortSignal;

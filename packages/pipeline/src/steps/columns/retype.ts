@@ -1,0 +1,77 @@
+import {
+  type BadCell,
+  type Column,
+  converterFor,
+  type Field,
+  fitterFor,
+  given,
+  isNumeric,
+  isTemporal,
+  packText,
+  parsePin,
+  TextColumn,
+  ValueColumn,
+} from '@decant/core';
+
+/** `TYPE` or `TYPE:FORMAT`, as `--type` takes them, or a field without its name. */
+export type FieldDefinition = string | Omit<Field, 'name'>;
+
+/** The way from the columns of one field to those of another. */
+export interface Retyping {
+  readonly field: Field;
+  convert(column: Column, badCells: BadCell[]): Column;
+}
+
+export function definedField(name: string, definition: FieldDefinition): Field {
+  return typeof definition === 'string' ? parsePin(name, definition) : { ...given(definition), name };
+}
+
+/** Otherwise a target would write the cells as the source spelt them. */
+function withoutOriginal(column: Column): Column {
+  if (!column.original) return column;
+  return column instanceof TextColumn
+    ? new TextColumn(column.text, column, column.type)
+    : new ValueColumn(column.values());
+}
+
+/** The cells as the text that a format or a list of missing values speaks of. */
+function speltCells(from: Field, to: Field): (column: Column) => Column {
+  if (from.type === 'string' && to.type === 'json') {
+    return (column) => packText(column.values() as (string | null)[], 'untyped');
+  }
+  if (!to.spelling && !to.missingValues) return (column) => column;
+  const toText = converterFor({ name: from.name, type: 'string', missingValues: from.missingValues });
+  // A store's own numbers and times have no spelling, so that a format can't make other values of them.
+  const isSameKind = (isNumeric(from.type) && isNumeric(to.type)) || (isTemporal(from.type) && isTemporal(to.type));
+  const markers = new Set(to.missingValues);
+  return (column) => {
+    const wasText = column.original instanceof TextColumn && column.original.type === 'untyped';
+    const isSpelt =
+      !isSameKind || (wasText && (to.spelling?.decimalMark ?? to.spelling?.order ?? to.spelling?.pattern));
+    if (isSpelt) return toText(column, []);
+    if (markers.size === 0) return column;
+    const texts = toText(column, []).values();
+    return column.take(texts.map((text, row) => (markers.has(text as string) ? -1 : row)));
+  };
+}
+
+/** Converts without loss, and holds the values to the limits of `to`. */
+export function retyping(from: Field, to: Field): Retyping {
+  const spelt = speltCells(from, to);
+  const fit = fitterFor(to);
+  // The values that come out are plain, whatever those that came in were.
+  const { spelling: _, missingValues: __, ...field } = to;
+  return { field, convert: (column, badCells) => withoutOriginal(fit(spelt(column), badCells)) };
+}
+
+/** `to` in the place of `from`, with all that is said of `from` which doesn't depend on its type. */
+export function redefined({ nullable, primaryKey, label, description, unit }: Field, to: Field): Field {
+  const field = { ...given({ nullable, primaryKey, label, description, unit }), ...to };
+  return field.primaryKey ? { ...field, nullable: false } : field;
+}
+
+/** The converters' hints name options of the command line. */
+export function withStepHint(cell: BadCell): BadCell {
+  const hint = cell.hint?.includes('--evolve') ? undefined : cell.hint?.replace(`--type ${cell.field}=`, 'the type ');
+  return { ...cell, hint };
+}
