@@ -1,2 +1,3 @@
 export { LOG_LEVELS, type LogEntry, type LogLevel } from './log.ts';
 export * from './steps/columns/index.ts';
+export * from './steps/keyed/index.ts';

@@ -1,4 +1,5 @@
 export { type Audit, type AuditOptions, audit } from './audit.ts';
+export { canonicalJson } from './canonical.ts';
 export { type CopyOptions, type CopyResult, copy } from './checked-copy.ts';
 export type { Check, CheckFailure, CheckResult, Checks, ChecksDocument } from './checks/check.ts';
 export { Checker, CheckFailedError, describeCheck } from './checks/checker.ts';
@@ -13,6 +14,8 @@ export { auditReport } from './report/audit-report.ts';
 export { diffReport } from './report/diff-report.ts';
 export { estimated, rounded, shown } from './report/figures.ts';
 export { junitReport } from './report/junit.ts';
+export { ExactSum } from './sketches/exact-sum.ts';
+export { hash, hashBytes } from './sketches/hash.ts';
 export { budgetFor } from './statistics/budget.ts';
 export { FieldStatistics, type StatisticsOptions } from './statistics/field-statistics.ts';
 export type { FieldSummary } from './statistics/summary.ts';

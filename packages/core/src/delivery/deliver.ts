@@ -72,7 +72,7 @@ async function runFlow(
   const control = { signal: options.signal, onProgress: options.onProgress };
   await source.initialize(control);
   await checkOverlap(source, loads);
-  const runs = startSteps(steps, source.fields, source);
+  const runs = startSteps(steps, source.fields, source, options.signal);
   const fields = runs.at(-1)?.fields ?? source.fields;
   const names = { source: (await source.names()).label, targets: loads.map(({ label }) => label), fields };
   const counts = { rowsRead: 0, rowsWritten: 0, rowsRejected: 0 };

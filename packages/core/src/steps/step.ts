@@ -5,8 +5,11 @@ import type { SourceStream } from '../streams/source-stream.ts';
 /** Turns batches into batches. */
 export interface Step<Run extends StepRun = StepRun> {
   readonly name: string;
-  /** Begins one run, given the fields that will come in. A mistake in the step's settings is thrown here. */
-  start(fields: readonly Field[], source?: SourceStream): Run;
+  /**
+   * Begins one run, given the fields that will come in. A mistake in the step's settings is thrown here. `signal` is for
+   * a step that works for long between batches.
+   */
+  start(fields: readonly Field[], source?: SourceStream, signal?: AbortSignal): Run;
 }
 
 export interface StepRun {
@@ -26,9 +29,14 @@ export interface SyncStepRun extends StepRun {
   process(batch: Batch): Batch;
 }
 
-export function startSteps(steps: readonly Step[], fields: readonly Field[], source?: SourceStream): StepRun[] {
+export function startSteps(
+  steps: readonly Step[],
+  fields: readonly Field[],
+  source?: SourceStream,
+  signal?: AbortSignal,
+): StepRun[] {
   const runs: StepRun[] = [];
-  for (const step of steps) runs.push(step.start(runs.at(-1)?.fields ?? fields, source));
+  for (const step of steps) runs.push(step.start(runs.at(-1)?.fields ?? fields, source, signal));
   return runs;
 }
 

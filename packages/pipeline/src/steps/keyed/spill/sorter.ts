@@ -1,0 +1,74 @@
+import type { Spool } from '@decant/core';
+import { type Cursor, writeEntry } from './entries.ts';
+import { merge } from './merge.ts';
+import { inKeyOrder } from './order.ts';
+import { Run } from './run.ts';
+import { type Span, SpanWriter } from './span.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Each run that is being merged holds one block in memory. */
+const MOST_RUNS_MERGED = 256;
+
+/** A stable sort of any number of entries by key: in memory while they fit, and otherwise by merging sorted runs. */
+export class Sorter {
+  readonly #space: Workspace;
+  readonly #memory: number;
+  #held = new SpanWriter();
+  #count = 0;
+  #spool: Spool;
+  #runs: Run[] = [];
+
+  constructor(space: Workspace, memory = space.memory) {
+    this.#space = space;
+    this.#memory = memory;
+    this.#spool = space.spool();
+  }
+
+  add(key: Span, value: Span): void {
+    writeEntry(this.#held, key, value);
+    this.#count++;
+    if (this.#held.length >= this.#memory) this.#spill();
+  }
+
+  /** Call it once, after the last `add`. */
+  async sorted(): Promise<Cursor> {
+    if (this.#runs.length === 0) return inKeyOrder(this.#held, this.#count);
+    this.#spill();
+    this.#held = new SpanWriter(0);
+    while (this.#runs.length > MOST_RUNS_MERGED) await this.#lengthenRuns();
+    return merge(this.#runs.map((run) => run.cursor()));
+  }
+
+  /** Gives its memory and disk back before the workspace closes. */
+  free(): void {
+    this.#held = new SpanWriter(0);
+    this.#space.free(this.#spool);
+  }
+
+  #spill(): void {
+    const run = new Run(this.#spool);
+    const next = inKeyOrder(this.#held, this.#count);
+    for (let entry = next(); entry; entry = next()) run.add(entry.key, entry.value);
+    run.seal();
+    this.#runs.push(run);
+    this.#held.clear();
+    this.#count = 0;
+  }
+
+  async #lengthenRuns(): Promise<void> {
+    const [short, oldSpool] = [this.#runs, this.#spool];
+    this.#spool = this.#space.spool();
+    this.#runs = [];
+    while (short.length > 0) {
+      const run = new Run(this.#spool);
+      const next = merge(short.splice(0, MOST_RUNS_MERGED).map((each) => each.cursor()));
+      for (let entry = next(); entry; entry = next()) {
+        run.add(entry.key, entry.value);
+        if (this.#space.tick()) await this.#space.pause();
+      }
+      run.seal();
+      this.#runs.push(run);
+    }
+    this.#space.free(oldSpool);
+  }
+}
