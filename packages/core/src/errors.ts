@@ -9,6 +9,7 @@ export type DataErrorCode =
   | 'FIELD_MISMATCH'
   | 'CONSTRAINT_VIOLATED'
   | 'CHECK_FAILED'
+  | 'STEP_FAILED'
   | 'NO_ROWS';
 
 /** The job could not run: the command line exits with 2. */
@@ -32,6 +33,8 @@ export type ErrorCode = DataErrorCode | RunErrorCode;
 
 /** Where a fault lies. Text sources count lines; all others count rows. Both start at 1. */
 export interface Place {
+  /** In a pipeline. */
+  step?: string;
   dataset?: string;
   line?: number;
   row?: number;
@@ -62,9 +65,14 @@ export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function placeText({ dataset, line, row, field }: Place): string {
+export function placeText({ step, dataset, line, row, field }: Place): string {
   const parts = [dataset, line && `line ${line}`, row && `row ${row}`, field !== undefined && `field ${quote(field)}`];
-  return parts.filter(Boolean).join(', ');
+  return [step !== undefined && `Step ${quote(step)}`, ...parts].filter(Boolean).join(', ');
+}
+
+function fullMessage(where: Place, reason: string, hint: string | undefined): string {
+  const place = placeText(where);
+  return `${place && `${place}: `}${reason}${hint ? ` ${hint}` : ''}`;
 }
 
 /** Every error that Decant raises. Branch on `code`, which is stable; the message is for people. */
@@ -76,8 +84,7 @@ export abstract class DecantError extends Error {
   readonly hint: string | undefined;
 
   constructor(reason: string, { hint, cause, ...where }: ErrorDetails = {}) {
-    const place = placeText(where);
-    super(`${place && `${place}: `}${reason}${hint ? ` ${hint}` : ''}`, cause === undefined ? {} : { cause });
+    super(fullMessage(where, reason, hint), cause === undefined ? {} : { cause });
     this.reason = reason;
     this.where = where;
     this.hint = hint;
@@ -128,6 +135,15 @@ export class PartialCommitError extends RunError {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Says in which step of a pipeline an error arose, unless it names one already. Foreign errors become STEP_FAILED. */
+export function inStep(error: unknown, step: string): DecantError {
+  if (!(error instanceof DecantError)) return new DataError('STEP_FAILED', messageOf(error), { step, cause: error });
+  // Changed in place, so that a subclass keeps what it carries.
+  error.where.step ??= step;
+  error.message = fullMessage(error.where, error.reason, error.hint);
+  return error;
 }
 
 /** Says which dataset an error belongs to, so that adapters need not. Foreign errors become STORE_FAILED. */

@@ -33,6 +33,7 @@ export {
   type ErrorCode,
   grouped,
   inDataset,
+  inStep,
   messageOf,
   PartialCommitError,
   type Place,

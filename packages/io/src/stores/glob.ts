@@ -15,7 +15,12 @@ function sortKey(path: string): string {
   return path.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
 }
 
-async function matchesOf(pattern: string): Promise<string[]> {
+export function inNameOrder(paths: readonly string[]): string[] {
+  const keyed = paths.map((path) => ({ path, key: `${sortKey(path)}\0${path}` }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ path }) => path);
+}
+
+export async function matchesOf(pattern: string): Promise<string[]> {
   const { glob } = await import('tinyglobby');
   return glob(pattern, { absolute: isAbsolute(pattern), expandDirectories: false });
 }
@@ -29,10 +34,7 @@ export async function globConnection(pattern: string): Promise<Connection> {
     async read(request) {
       const paths = await matchesOf(pattern);
       if (paths.length === 0) throw new RunError('NOT_FOUND', 'No file matches.');
-      return readFiles(
-        paths.sort((a, b) => (sortKey(a) + a < sortKey(b) + b ? -1 : 1)),
-        request,
-      );
+      return readFiles(inNameOrder(paths), request);
     },
     includes: async (identity) => (await Promise.all((await matchesOf(pattern)).map(realPathOf))).includes(identity),
     async has(dataset) {

@@ -7,23 +7,33 @@ export interface Inputs {
   readonly files: readonly string[];
 }
 
-export interface Work {
-  readonly inputs: Inputs;
+/** What a task may ask before it is known whether it will run. */
+export interface Site {
   /** Where the output goes. It is renamed when the task has succeeded, and kept if it fails. */
   readonly folder: string;
+  /** A hash of a file's content. A large file is read again only if it has changed. */
+  digestOf(path: string): Promise<string>;
+}
+
+export interface Work extends Site {
+  readonly inputs: Inputs;
   /** A hidden folder inside that one, for what the task keeps beside its output. */
   readonly records: string;
   readonly signal: AbortSignal;
   readonly log: Log;
+  /** Makes an empty folder beside `folder`. It is removed when the task has ended. */
+  scratch(): Promise<string>;
 }
 
 /** One item of a sequence: it fills a folder, which becomes its checkpoint. */
 export interface Task {
   readonly name: string;
   /** When an earlier run's checkpoint stands in for running it, provided that it is not stale. */
-  readonly reuse: 'always' | 'on resume' | 'never';
+  readonly reuse: 'always' | 'unless scheduled' | 'on resume' | 'never';
+  /** It gets its folder as a failed attempt with the same recipe left it, and works out what is still good. */
+  readonly continues?: boolean;
   /** All that decides its output, other than the content of its input files. Called after the tasks before it. */
-  recipe(inputs: Inputs): Promise<string>;
+  recipe(inputs: Inputs, site: Site): Promise<string>;
   run(work: Work): Promise<void>;
   /** Called with its checkpoint, whether that was just made or is reused. */
   landed?(checkpoint: Pick<Work, 'folder' | 'records'> & { readonly isReused: boolean }): Promise<void>;

@@ -1,0 +1,64 @@
+import { relative, resolve } from 'node:path';
+import { counted, inDataset, listNames, RunError } from '@decant/core';
+import type { Inputs, Task } from '../sequence/task.ts';
+import { localDigests } from './local-files.ts';
+import { runMulti } from './run-multi.ts';
+import { Shell, type ShellOptions } from './shell.ts';
+import { splitFile } from './split-file.ts';
+import type { CommandStep, ShellStep, SplitStep } from './steps.ts';
+import { factsUsedBy } from './tokens.ts';
+
+function onlyFileOf({ folder, files }: Inputs): string {
+  if (files.length === 1) return files[0];
+  if (files.length === 0) throw new RunError('NOT_FOUND', 'The command needs an input file, and there is none.');
+  const names = listNames(files.map((file) => relative(folder, file)));
+  throw new RunError(
+    'AMBIGUOUS_DATASET',
+    `The command needs one input file, and has ${counted(files.length, 'file')}: ${names}.`,
+    {
+      hint: 'Use {previous_dir}, or multi.',
+    },
+  );
+}
+
+function commandTask(step: CommandStep, options: ShellOptions): Task {
+  const facts = factsUsedBy(step.command);
+  facts.delete('script_dir');
+  const isMulti = step.shell === 'multi';
+  const needsOneFile = facts.has('file_path') || facts.has('file') || facts.has('file_stem');
+  return {
+    name: step.name,
+    reuse: step.cache === false ? 'never' : isMulti || facts.size > 0 ? 'always' : 'unless scheduled',
+    continues: isMulti,
+    recipe: async (_, site) =>
+      JSON.stringify([step.shell, step.command, options.env, await localDigests(step, options.scriptFolder, site)]),
+    async run(work) {
+      const shell = await Shell.open(step.command, work, options);
+      if (isMulti) return runMulti(step, work, shell);
+      const file = needsOneFile || work.inputs.files.length === 1 ? onlyFileOf(work.inputs) : undefined;
+      return shell.run({ cwd: work.folder, file, signal: work.signal });
+    },
+  };
+}
+
+function splitTask(step: SplitStep): Task {
+  return {
+    name: step.name,
+    reuse: 'always',
+    recipe: async () => JSON.stringify([step.shell, step.rows, step.encoding, step.delimiter, step.header]),
+    async run(work) {
+      if (work.inputs.files.length === 0) throw new RunError('NOT_FOUND', 'There is no file to split.');
+      for (const file of work.inputs.files) {
+        await splitFile(file, step, work).catch((error) => {
+          throw inDataset(error, file);
+        });
+      }
+    },
+  };
+}
+
+export function shellTask(step: ShellStep, options: ShellOptions): Task {
+  return step.shell === 'split'
+    ? splitTask(step)
+    : commandTask(step, { ...options, scriptFolder: resolve(options.scriptFolder) });
+}

@@ -1,0 +1,104 @@
+import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { basename, delimiter, dirname, join, parse } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { DataError } from '@decant/core';
+import type { Log } from '../log.ts';
+import { describeExit, eachLine, startChild, withoutSecrets } from '../sequence/child.ts';
+import type { Work } from '../sequence/task.ts';
+import { expand, type Facts } from './expand.ts';
+import { strictBash } from './strict-bash.ts';
+
+export interface ShellOptions {
+  /** Where the pipeline's file is. It joins PATH. */
+  readonly scriptFolder: string;
+  /** Added to the commands' environment. */
+  readonly env?: Readonly<Record<string, string>>;
+}
+
+/** One run of a step's command. */
+export interface Call {
+  readonly cwd: string;
+  /** The input that it is for, if there is just one. */
+  readonly file?: string;
+  /** Tells its lines from those of the step's other calls. */
+  readonly label?: string;
+  readonly signal: AbortSignal;
+}
+
+const LAUNCHER = '#!/bin/sh\nexec "$DECANT_NODE" "$DECANT_BINARY" "$@"\n';
+
+function ownBinary(folder = dirname(fileURLToPath(import.meta.url))): string {
+  const path = join(folder, 'bin', 'decant.js');
+  return existsSync(path) || folder === dirname(folder) ? path : ownBinary(dirname(folder));
+}
+
+/** Runs the command of one step, and keeps its log. */
+export class Shell {
+  readonly #command: string;
+  readonly #work: Work;
+  readonly #scriptFolder: string;
+  readonly #env: Record<string, string>;
+
+  private constructor(command: string, work: Work, { scriptFolder, env }: ShellOptions, launchers: string) {
+    this.#command = command;
+    this.#work = work;
+    this.#scriptFolder = scriptFolder;
+    // The script's folder comes last, so that no file in it can stand in for a standard tool.
+    const path = [launchers, env?.PATH ?? process.env.PATH, scriptFolder].filter(Boolean).join(delimiter);
+    this.#env = { ...env, PATH: path, DECANT_NODE: process.execPath, DECANT_BINARY: ownBinary() };
+  }
+
+  static async open(command: string, work: Work, options: ShellOptions): Promise<Shell> {
+    const launchers = await work.scratch();
+    await writeFile(join(launchers, 'decant'), LAUNCHER, { mode: 0o755 });
+    return new Shell(command, work, options, launchers);
+  }
+
+  async run({ cwd, file, label, signal }: Call): Promise<void> {
+    const { script, env } = expand(this.#command, this.#factsOf(file, label !== undefined));
+    const bash = strictBash(script);
+    const prefix = label === undefined ? '' : `${label}: `;
+    const logOf = (stream: string): Pick<Log, 'write'> => ({
+      write: (level, line) => {
+        this.#record(`${prefix}${stream}: ${line}`);
+        this.#work.log.write(level, prefix + line);
+      },
+    });
+    const started = performance.now();
+    this.#record(`${prefix}started: ${new Date().toISOString()}`);
+    this.#record(`${prefix}command: ${withoutSecrets(this.#command)}`);
+    const options = { cwd, env: { ...this.#env, ...env, ...bash.env }, signal, log: logOf('stderr') };
+    const child = startChild('bash', bash.args, options);
+    child.stdin.end();
+    let status: number | string | null = 'stopped';
+    try {
+      const [exit] = await Promise.all([
+        child.exited,
+        eachLine(child.stdout, (line) => logOf('stdout').write('info', line)),
+      ]);
+      status = exit.signal ?? exit.code;
+      if (status === 0) return;
+      throw new DataError('STEP_FAILED', `The command ${describeExit(exit)}`, { dataset: label });
+    } finally {
+      await child.stop();
+      this.#record(`${prefix}status: ${status}`);
+      this.#record(`${prefix}duration: ${((performance.now() - started) / 1000).toFixed(3)} s`);
+    }
+  }
+
+  #factsOf(file: string | undefined, isOneOfMany: boolean): Facts {
+    const { folder } = this.#work.inputs;
+    const facts = { script_dir: this.#scriptFolder, previous_dir: folder, input_dir: folder };
+    if (file === undefined) return facts;
+    const names = { file_path: file, file: basename(file), file_stem: parse(file).name };
+    return { ...facts, ...names, input_dir: isOneOfMany ? dirname(file) : folder };
+  }
+
+  #record(line: string): void {
+    const { records } = this.#work;
+    // A command may have emptied its folder.
+    if (!existsSync(records)) mkdirSync(records, { recursive: true });
+    appendFileSync(join(records, 'log'), `${line}\n`);
+  }
+}

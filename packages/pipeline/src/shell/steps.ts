@@ -1,0 +1,78 @@
+import { quote, RunError } from '@decant/core';
+import { checkTokens } from './tokens.ts';
+
+export interface SingleOptions {
+  /** False runs it every time, and so all that follow it. */
+  readonly cache?: boolean;
+  /** Further files whose content decides its output, relative to the pipeline's file. */
+  readonly uses?: readonly string[];
+}
+
+export interface MultiOptions extends SingleOptions {
+  /** How many files at once. The default is the number of cores. */
+  readonly concurrency?: number;
+}
+
+export interface CommandStep extends MultiOptions {
+  readonly shell: 'single' | 'multi';
+  readonly name: string;
+  readonly command: string;
+}
+
+export interface SplitOptions {
+  /** In each part but the last. */
+  readonly rows: number;
+  /** Of text that is not UTF-8 and has no byte order mark. */
+  readonly encoding?: string;
+  readonly delimiter?: string;
+  /** False if there is none. */
+  readonly header?: false | number;
+}
+
+export interface SplitStep extends SplitOptions {
+  readonly shell: 'split';
+  readonly name: string;
+}
+
+/** A step on files. Each has a folder of its own for what it writes. */
+export type ShellStep = CommandStep | SplitStep;
+
+export function isShellStep(step: unknown): step is ShellStep {
+  return typeof step === 'object' && step !== null && 'shell' in step;
+}
+
+function checkPositive(option: string, count: number): void {
+  if (Number.isInteger(count) && count > 0) return;
+  throw new RunError('INVALID_OPTION', `${option} must be a whole number, 1 or more, but is ${count}.`);
+}
+
+function commandStep(shell: CommandStep['shell'], slug: string, command: string, options: MultiOptions): CommandStep {
+  if ([slug, command].some((text) => typeof text !== 'string' || text.trim() === '')) {
+    throw new RunError('INVALID_OPTION', `${shell} needs a slug and a command.`, {
+      hint: `An example is ${shell}('sorted', 'sort {input_file} > {file}').`,
+    });
+  }
+  const { cache, uses, concurrency } = options;
+  if (concurrency !== undefined) checkPositive('concurrency', concurrency);
+  if (uses !== undefined && !(Array.isArray(uses) && uses.every((path) => typeof path === 'string'))) {
+    throw new RunError('INVALID_OPTION', `In ${quote(slug)}, uses must be a list of paths.`);
+  }
+  checkTokens(slug, command);
+  return { shell, name: slug, command, cache, uses, concurrency };
+}
+
+/** Runs a bash command once. The files that it writes in its current folder are the next step's input. */
+export function single(slug: string, command: string, options: SingleOptions = {}): CommandStep {
+  return commandStep('single', slug, command, options);
+}
+
+/** Runs a bash command for each file of the step before, several at once. */
+export function multi(slug: string, command: string, options: MultiOptions = {}): CommandStep {
+  return commandStep('multi', slug, command, options);
+}
+
+/** Cuts each CSV or NDJSON file into parts between its records, repeating the header. */
+export function split(options: SplitOptions): SplitStep {
+  checkPositive('rows', options?.rows);
+  return { ...options, shell: 'split', name: 'split' };
+}
