@@ -7,6 +7,7 @@ import {
   type Since,
   type Table,
   type Transaction,
+  Turns,
   type WriteRequest,
 } from '@decant/core';
 import type { Database, Session, TableShape } from './contracts.ts';
@@ -16,7 +17,6 @@ import { SqlTransaction } from './load/transaction.ts';
 import { maximumOf } from './maximum.ts';
 import { parentsFirst } from './parents-first.ts';
 import { readTable } from './read-table.ts';
-import { Turns } from './turns.ts';
 
 async function shapeOf(session: Session, dataset = ''): Promise<TableShape> {
   const shape = await session.describe(dataset);

@@ -1,14 +1,16 @@
-export { throwIfAborted, unlessAborted } from './abort.ts';
+export { abortable, throwIfAborted, unlessAborted } from './abort.ts';
 export { type BadCell, type BadRow, badRowError, type Origin, placeOf } from './batch/bad-row.ts';
 export { Batch } from './batch/batch.ts';
 export { ByteWriter } from './batch/byte-writer.ts';
 export { type Column, nullColumn, range, ValueColumn } from './batch/column.ts';
 export { expandObjects } from './batch/expand.ts';
+export { joinColumns } from './batch/join-columns.ts';
 export { packText } from './batch/pack-text.ts';
 export { type RawBatch, rawBatchOf } from './batch/raw-batch.ts';
 export { RecordCollector } from './batch/record-collector.ts';
 export { TextBuffer } from './batch/text-buffer.ts';
 export { NULL_BOUND, TextColumn, type TextType } from './batch/text-column.ts';
+export { recordsOf } from './batch/transpose.ts';
 export { bytesBelow, bytesEqual, firstBytesOf, firstFlagged, repeatByte } from './batch/words.ts';
 export { checkList } from './check-options.ts';
 export { type BadRowExample, type BadRowSummary, BadRowTally } from './commands/bad-row-tally.ts';
@@ -18,11 +20,11 @@ export { type Preview, type PreviewOptions, preview } from './commands/preview.t
 export type { Connection, Driver, Stage, Transaction, WriteRequest } from './contracts/driver.ts';
 export type { ByteSink, ByteSource, Catalog, Editor, FileStore, Format, FormatWriter } from './contracts/format.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
-export { checkSameUnit, illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
-export { converterFor, fitterFor } from './conversion/fit-column.ts';
+export { batchFitterFor, checkSameUnit, illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
+export { converterFor, fitterFor, hasType } from './conversion/fit-column.ts';
 export { textReaderFor } from './conversion/read-text.ts';
 export { deliver, type Flow, type FlowResult, type RowCounts } from './delivery/deliver.ts';
-export { alreadyExists, type LoadPlan } from './delivery/load.ts';
+export { alreadyExists, type Destination, type LoadPlan } from './delivery/load.ts';
 export { DiscoveredTable, type GridSource } from './discovery/discovered-table.ts';
 export { type Grid, gridOf } from './discovery/grid.ts';
 export { commonest, isTyped, kindOfText } from './discovery/sketch.ts';
@@ -37,6 +39,7 @@ export {
   messageOf,
   PartialCommitError,
   type Place,
+  placeText,
   quote,
   RunError,
 } from './errors.ts';
@@ -56,8 +59,9 @@ export {
   type Spelling,
   withPrimaryKey,
 } from './field.ts';
-export { parsePin } from './inference/pins.ts';
+export { Pins, parsePin } from './inference/pins.ts';
 export { CELL_TAG, SheetText } from './inference/sheet-text.ts';
+export { Survey } from './inference/survey.ts';
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
 export { distinctNames } from './names.ts';
@@ -118,6 +122,7 @@ export { fieldsOfNote, noteOfFields, plainFields } from './table-schema/note.ts'
 export { fromTableSchema, parseTableSchema } from './table-schema/read.ts';
 export type { TableSchema } from './table-schema/types.ts';
 export { toTableSchema } from './table-schema/write.ts';
+export { Turns } from './turns.ts';
 export { acceptValue } from './values/accept.ts';
 export { compareValues } from './values/compare.ts';
 export {

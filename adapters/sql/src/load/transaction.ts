@@ -1,7 +1,6 @@
-import { RunError, type Stage, type Transaction, type WriteRequest } from '@decant/core';
+import { RunError, type Stage, type Transaction, Turns, type WriteRequest } from '@decant/core';
 import type { Database, Writer } from '../contracts.ts';
 import { parentsFirst } from '../parents-first.ts';
-import { Turns } from '../turns.ts';
 import type { Layout } from './layout.ts';
 import { type Merge, Merger } from './merge.ts';
 import { SqlStage } from './stage.ts';

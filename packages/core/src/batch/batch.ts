@@ -45,7 +45,11 @@ export class Batch implements RawBatch {
   }
 
   records(): DataRecord[] {
-    return recordsOf(this.fields, this.columns, this.length);
+    return recordsOf(
+      this.fields,
+      this.columns.map((column) => column.values()),
+      this.length,
+    );
   }
 
   /** The same rows with other fields. */

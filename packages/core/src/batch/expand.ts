@@ -11,8 +11,17 @@ function isFlat(column: Column): boolean {
   return !column.values().some((value) => isPlainObject(value) && Object.keys(value).length > 0);
 }
 
-/** Flattens nested objects to dotted names: `{a: {b: 1}}` gives `a.b`. Arrays and empty objects stay whole. */
-export function expandObjects(batch: RawBatch): RawBatch {
+export interface Expansion {
+  readonly separator: string;
+  /** Only these columns. */
+  readonly only?: readonly string[];
+  /** Objects inside objects too. */
+  readonly deep: boolean;
+}
+
+/** Flattens nested objects, by default to dotted names: `{a: {b: 1}}` gives `a.b`. Arrays and empty objects stay whole. */
+export function expandObjects(batch: RawBatch, expansion?: Expansion): RawBatch {
+  const { separator = '.', only, deep = true } = expansion ?? {};
   const length = batch.positions.length;
   const flat = new Map<string, Column | Value[]>();
   const parents = new Set(batch.optional);
@@ -26,20 +35,20 @@ export function expandObjects(batch: RawBatch): RawBatch {
     return values;
   };
 
-  const put = (name: string, row: number, value: Value): void => {
-    const entries = isPlainObject(value) ? Object.entries(value) : [];
+  const put = (name: string, row: number, value: Value, opens: boolean): void => {
+    const entries = opens && isPlainObject(value) ? Object.entries(value) : [];
     if (entries.length > 0) {
       parents.add(name);
-      for (const [key, item] of entries) put(`${name}.${key}`, row, item);
+      for (const [key, item] of entries) put(name + separator + key, row, item, deep);
       return;
     }
     const values = valuesOf(name);
     if (value === null) return;
     if (values[row] !== null) {
-      throw new DataError('FIELD_MISMATCH', 'A nested key and a dotted key expand to the same name.', {
+      throw new DataError('FIELD_MISMATCH', 'A nested key and another key expand to the same name.', {
         ...placeOf(batch.origin, batch.positions[row]),
         field: name,
-        hint: 'Read it without --expand.',
+        hint: expansion ? 'Choose another separator.' : 'Read it without --expand.',
       });
     }
     values[row] = value;
@@ -47,8 +56,9 @@ export function expandObjects(batch: RawBatch): RawBatch {
 
   batch.columns.forEach((column, index) => {
     const name = batch.names[index];
-    if (isFlat(column) && !flat.has(name)) flat.set(name, column);
-    else for (const [row, value] of column.values().entries()) put(name, row, value);
+    const opens = only?.includes(name) ?? true;
+    if ((!opens || isFlat(column)) && !flat.has(name)) flat.set(name, column);
+    else for (const [row, value] of column.values().entries()) put(name, row, value, opens);
   });
   const columns = [...flat.values()].map((cells) => (Array.isArray(cells) ? new ValueColumn(cells) : cells));
   return { ...batch, names: [...flat.keys()], columns, optional: [...parents] };

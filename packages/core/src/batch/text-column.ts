@@ -50,6 +50,13 @@ export class TextColumn implements Column, CellBounds {
     return this.type === 'string' || this.type === 'untyped';
   }
 
+  /** Its original, if that is these very cells under another type. */
+  get twin(): TextColumn | undefined {
+    const { original } = this;
+    if (!(original instanceof TextColumn) || original.text !== this.text) return undefined;
+    return original.bounds === this.bounds && original.first === this.first ? original : undefined;
+  }
+
   /** The same cells, which the caller knows to be plain text of this type. */
   as(type: FieldType): TextColumn {
     return new TextColumn(this.text, this, type, this.original ?? this);
@@ -91,7 +98,8 @@ export class TextColumn implements Column, CellBounds {
       bounds[index * 2 + 1] = this.bounds[at + 1];
     }
     const cells = { bounds, first: 0, step: 2, length: rows.length };
-    return new TextColumn(this.text, cells, this.type, this.original?.take(rows));
+    const twin = this.twin && new TextColumn(this.text, cells, this.twin.type);
+    return new TextColumn(this.text, cells, this.type, twin ?? this.original?.take(rows));
   }
 
   #strings(): Value[] {

@@ -21,9 +21,13 @@ function recordMakerFor(fields: readonly Field[]): RecordMaker {
   return maker;
 }
 
-export function recordsOf(fields: readonly Field[], columns: readonly Column[], length: number): DataRecord[] {
+/** `values` has a list of cells for each field. */
+export function recordsOf(
+  fields: readonly Field[],
+  values: readonly (readonly Value[])[],
+  length: number,
+): DataRecord[] {
   const make = recordMakerFor(fields);
-  const values = columns.map((column) => column.values());
   const records = new Array<DataRecord>(length);
   for (let row = 0; row < length; row++) records[row] = make(values, row);
   return records;

@@ -41,7 +41,7 @@ function isOfType(value: NonNullable<Value>, type: FieldType): boolean {
   }
 }
 
-function hasType(column: Column, type: FieldType): boolean {
+export function hasType(column: Column, type: FieldType): boolean {
   if (column instanceof TextColumn) return column.type === type;
   if (checked.get(column) === type) return true;
   const fits = column.values().every((value) => value === null || isOfType(value, type));

@@ -1,10 +1,12 @@
 import { throwIfAborted, unlessAborted } from '../abort.ts';
 import type { Connection, Transaction } from '../contracts/driver.ts';
 import { inDataset, PartialCommitError, RunError } from '../errors.ts';
+import { Turns } from '../turns.ts';
 
 interface Member {
   readonly transaction: Transaction;
   readonly labels: string[];
+  readonly turns: Turns;
 }
 
 /** The transactions of one delivery. All are prepared before any commits. */
@@ -21,13 +23,16 @@ export class CommitGroup {
     this.#claimed.add(key);
   }
 
-  /** The transaction for a dataset: its store's, where datasets can share a commit, and otherwise one of its own. */
-  join(connection: Connection, dataset: string | undefined, label: string): Transaction {
+  /**
+   * The transaction for a dataset: its store's, where datasets can share a commit, and otherwise one of its own. Those
+   * who share it take turns.
+   */
+  join(connection: Connection, dataset: string | undefined, label: string): Omit<Member, 'labels'> {
     const key = connection.sharesCommit ? connection.identity : `${connection.identity}#${dataset ?? ''}`;
-    const member = this.#members.get(key) ?? { transaction: connection.begin(), labels: [] };
+    const member = this.#members.get(key) ?? { transaction: connection.begin(), labels: [], turns: new Turns() };
     this.#members.set(key, member);
     member.labels.push(label);
-    return member.transaction;
+    return member;
   }
 
   async prepare(signal?: AbortSignal): Promise<void> {

@@ -10,6 +10,7 @@ import type { SourceStream } from '../streams/source-stream.ts';
 import { CommitGroup } from './commit-group.ts';
 import { type Destination, Load, type LoadContext, type LoadPlan } from './load.ts';
 import { checkOverlap } from './overlap.ts';
+import { StagingOrder } from './staging-order.ts';
 
 /** One source, through steps, into targets. */
 export interface Flow {
@@ -18,6 +19,8 @@ export interface Flow {
   readonly targets: readonly Destination[];
   /** With `deleteMissing`: all the keys that the source has, given the names of the targets' key fields. */
   readonly keys?: (names: readonly string[]) => AsyncIterable<Batch>;
+  /** The sources that its own draws on, once that is initialized. */
+  readonly upstream?: () => readonly SourceStream[];
 }
 
 export interface DeliveryOptions extends Control {
@@ -26,6 +29,10 @@ export interface DeliveryOptions extends Control {
   readonly maxRejects?: number;
   /** Connects and plans, but writes nothing. */
   readonly dryRun?: boolean;
+  /** Runs the flows at the same time. It is called with the first error, and must then fire `signal`. */
+  readonly sideBySide?: (error: unknown) => void;
+  /** Called when every target has accepted its mode, before anything is read. */
+  readonly onConnected?: () => void;
   /** Called after the last row is read and before anything is prepared. */
   readonly onRead?: () => Promise<void>;
 }
@@ -67,11 +74,12 @@ async function runFlow(
   loads: readonly Load[],
   rejects: Step | undefined,
   options: DeliveryOptions,
+  stagings: StagingOrder,
 ): Promise<FlowResult> {
   const { source, steps = [] } = flow;
   const control = { signal: options.signal, onProgress: options.onProgress };
   await source.initialize(control);
-  await checkOverlap(source, loads);
+  for (const each of flow.upstream?.() ?? [source]) await checkOverlap(each, loads);
   const runs = startSteps(steps, source.fields, source, options.signal);
   const fields = runs.at(-1)?.fields ?? source.fields;
   const names = { source: (await source.names()).label, targets: loads.map(({ label }) => label), fields };
@@ -83,7 +91,7 @@ async function runFlow(
     return { ...names, ...counts, plans };
   }
 
-  for (const load of loads) await load.stage(fields, source.facts.metadata);
+  for (const load of loads) await stagings.inTurn(load, () => load.stage(fields, source.facts.metadata));
   const onBadRows = (rejects ?? stopAtBadRow).start(fields);
   // A step may end the flow before a bad row is reached, so only a flow without one can be stopped in advance.
   const badRows = rejects || runs.some((run) => run.isDone !== undefined) ? 'keep' : 'throw';
@@ -98,6 +106,20 @@ async function runFlow(
   }
   for (const load of loads) load.checkNotEmptying();
   return { ...names, ...counts, rowsRejected: counts.rowsRead - counts.rowsWritten };
+}
+
+async function runAll(
+  runs: readonly (() => Promise<FlowResult>)[],
+  sideBySide: DeliveryOptions['sideBySide'],
+): Promise<FlowResult[]> {
+  if (sideBySide) {
+    const running = runs.map((run) => run());
+    await Promise.all(running.map((flow) => flow.catch(sideBySide)));
+    return Promise.all(running);
+  }
+  const results: FlowResult[] = [];
+  for (const run of runs) results.push(await run());
+  return results;
 }
 
 /** A field that stayed text in the source may still have been converted, by what its targets know. */
@@ -118,7 +140,7 @@ function noticesOf(source: SourceStream, fields: readonly Field[], loads: readon
 }
 
 /**
- * Runs each flow in turn, then prepares every target, and only then commits any. After an error or an abort, every
+ * Runs the flows, then prepares every target, and only then commits any. After an error or an abort, every
  * target is as it was, unless the error is a `PartialCommitError`, which says which ones landed.
  */
 export async function deliver(flows: readonly Flow[], options: DeliveryOptions = {}): Promise<DeliveryResult> {
@@ -139,9 +161,11 @@ export async function deliver(flows: readonly Flow[], options: DeliveryOptions =
     if (!options.dryRun) await rejectsLoad?.stage(REJECT_FIELDS);
     const rejects = rejectsLoad && rejectRows(rejectsLoad, options.maxRejects);
 
-    const datasets: FlowResult[] = [];
+    options.onConnected?.();
+    const stagings = new StagingOrder(loads.flat(), options.signal);
+    const runs = flows.map((flow, index) => () => runFlow(flow, loads[index], rejects, options, stagings));
+    const datasets = await runAll(runs, options.sideBySide);
     for (const [index, flow] of flows.entries()) {
-      datasets.push(await runFlow(flow, loads[index], rejects, options));
       const prefix = flows.length > 1 ? `${datasets[index].source}: ` : '';
       for (const notice of noticesOf(flow.source, datasets[index].fields, loads[index]))
         board.notify({ ...notice, message: prefix + notice.message });

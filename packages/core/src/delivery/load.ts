@@ -1,4 +1,4 @@
-import { unlessAborted } from '../abort.ts';
+import { throwIfAborted, unlessAborted } from '../abort.ts';
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
@@ -8,6 +8,7 @@ import { checkFields, type Field, listNames, namesOf, withPrimaryKey } from '../
 import type { Notify } from '../notice.ts';
 import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
 import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
+import type { Turns } from '../turns.ts';
 import type { CommitGroup } from './commit-group.ts';
 import { RowLedger } from './row-ledger.ts';
 
@@ -36,6 +37,7 @@ export interface LoadPlan {
 
 interface OpenStage {
   readonly stage: Stage;
+  readonly turns: Turns;
   readonly toDeclared: BatchFitter | undefined;
   /** The fields of the rows that `toStage` takes. */
   readonly incoming: readonly Field[];
@@ -140,9 +142,10 @@ export class Load {
       const declared = this.#to.settings.fields;
       const incoming = declared ?? fields;
       const request = { ...this.#request(incoming), metadata };
-      const stage = await this.#context.group.join(this.#link.connection, this.#dataset, this.label).stage(request);
+      const { transaction, turns } = this.#context.group.join(this.#link.connection, this.#dataset, this.label);
+      const stage = await turns.take(() => transaction.stage(request));
       const toDeclared = declared && batchFitterFor(fields, declared);
-      this.#open = { stage, toDeclared, incoming, toStage: batchFitterFor(incoming, stage.fields) };
+      this.#open = { stage, turns, toDeclared, incoming, toStage: batchFitterFor(incoming, stage.fields) };
     } catch (error) {
       throw inDataset(error, this.label);
     }
@@ -173,7 +176,13 @@ export class Load {
     if (fitted.length === 0) return;
     this.rowCount += fitted.length;
     if (this.#link.connection.holdsMany) this.#ledger.add(fitted);
-    await this.#guarded(this.#opened.stage.write(fitted));
+    const { stage, turns } = this.#opened;
+    const write = (): Promise<void> => {
+      // By its turn, the transaction may have been aborted.
+      throwIfAborted(this.#context.signal);
+      return stage.write(fitted);
+    };
+    await this.#guarded(turns.take(write));
   }
 
   async retain(keys: Batch): Promise<void> {

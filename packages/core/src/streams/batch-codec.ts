@@ -1,6 +1,7 @@
 // Raw batches as bytes, for spools. These never outlive the process, so the encoding needs no version.
 import { deserialize, serialize } from 'node:v8';
 import { type Column, ValueColumn } from '../batch/column.ts';
+import { bytesIn, joinColumns } from '../batch/join-columns.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { TextBuffer } from '../batch/text-buffer.ts';
 import { type CellBounds, TextColumn, type TextType } from '../batch/text-column.ts';
@@ -9,31 +10,51 @@ import type { Value } from '../values/value.ts';
 
 /** Objects go as JSON text in a one-item array, because structured cloning would strip a Decimal of its class. */
 type EncodedValue = Exclude<Value, object> | Uint8Array | [json: string];
-type EncodedColumn = EncodedValue[] | (CellBounds & { bytes: Buffer; type: TextType });
+type EncodedCells = { values: EncodedValue[] } | (CellBounds & { bytes: Buffer; type: TextType });
+type EncodedColumn = EncodedCells & { original?: EncodedColumn };
 type EncodedBatch = Omit<RawBatch, 'columns'> & { columns: EncodedColumn[] };
 
-function encodeColumn(column: Column): EncodedColumn {
-  if (column instanceof TextColumn) {
-    const { text, bounds, first, step, length, type } = column;
-    return { bytes: text.bytes, bounds, first, step, length, type };
+/** A buffer is written whole, once. Cells that use only a small part of theirs are copied out of it first. */
+function compacted(columns: readonly Column[]): Column[] {
+  const used = new Map<TextBuffer, number>();
+  for (const column of columns) {
+    if (column instanceof TextColumn) used.set(column.text, (used.get(column.text) ?? 0) + bytesIn(column));
   }
-  return column
-    .values()
-    .map((value) =>
-      typeof value !== 'object' || value === null || value instanceof Uint8Array ? value : [stringifyJson(value)],
-    );
+  const isSparse = (cells: Column | undefined): boolean =>
+    cells instanceof TextColumn && (used.get(cells.text) ?? 0) * 3 < cells.text.bytes.length;
+  return columns.map((column) => (isSparse(column) || isSparse(column.original) ? joinColumns([column]) : column));
 }
 
-function decodeColumn(column: EncodedColumn): Column {
-  if (!Array.isArray(column)) return new TextColumn(new TextBuffer(column.bytes), column, column.type);
-  return new ValueColumn(column.map((value) => (Array.isArray(value) ? parseJson(value[0]) : value)));
+function encodeValue(value: Value): EncodedValue {
+  return typeof value !== 'object' || value === null || value instanceof Uint8Array ? value : [stringifyJson(value)];
+}
+
+function encodeColumn(column: Column): EncodedColumn {
+  const original = column.original && encodeColumn(column.original);
+  if (!(column instanceof TextColumn)) return { values: column.values().map(encodeValue), original };
+  const { text, bounds, first, step, length, type } = column;
+  return { bytes: text.bytes, bounds, first, step, length, type, original };
+}
+
+function decodeColumn(column: EncodedColumn, texts: Map<Buffer, TextBuffer>): Column {
+  const original = column.original && decodeColumn(column.original, texts);
+  if ('values' in column) {
+    return new ValueColumn(
+      column.values.map((value) => (Array.isArray(value) ? parseJson(value[0]) : value)),
+      original,
+    );
+  }
+  const text = texts.get(column.bytes) ?? new TextBuffer(column.bytes);
+  texts.set(column.bytes, text);
+  return new TextColumn(text, column, column.type, original);
 }
 
 export function encodeBatch({ names, columns, positions, origin, badRows, optional }: RawBatch): Buffer {
-  return serialize({ names, columns: columns.map(encodeColumn), positions, origin, badRows, optional });
+  return serialize({ names, columns: compacted(columns).map(encodeColumn), positions, origin, badRows, optional });
 }
 
 export function decodeBatch(bytes: Buffer): RawBatch {
   const batch: EncodedBatch = deserialize(bytes);
-  return { ...batch, columns: batch.columns.map(decodeColumn) };
+  const texts = new Map<Buffer, TextBuffer>();
+  return { ...batch, columns: batch.columns.map((column) => decodeColumn(column, texts)) };
 }

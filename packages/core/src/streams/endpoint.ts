@@ -21,6 +21,7 @@ export class Endpoint {
   #link: Promise<Link> | undefined;
   #users = 0;
   #staysOpen = false;
+  #location: string | undefined;
   /** Frees what outlives connections, such as the spool of an upload. */
   readonly dispose: () => void;
 
@@ -30,7 +31,7 @@ export class Endpoint {
   }
 
   static at(text: string | URL, format?: string): Endpoint {
-    return new Endpoint(async () => {
+    const endpoint = new Endpoint(async () => {
       const location = parseLocation(String(text));
       try {
         const driver = await driverFor(location, format);
@@ -40,6 +41,13 @@ export class Endpoint {
         throw inDataset(error, location.label);
       }
     });
+    endpoint.#location = String(text);
+    return endpoint;
+  }
+
+  /** As it was written, if it was made from a location. It may hold a password. */
+  get location(): string | undefined {
+    return this.#location;
   }
 
   async acquire(): Promise<Link> {

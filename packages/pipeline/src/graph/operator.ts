@@ -1,4 +1,4 @@
-import type { Step } from '@decant/core';
+import type { SourceLike, Step } from '@decant/core';
 import type { StepScope } from './scope.ts';
 import type { Edge, Table } from './table.ts';
 
@@ -15,6 +15,8 @@ export interface Described<Row> {
   readonly name: string;
   /** All that it was made from. A checkpoint is stale once this has changed. */
   readonly settings?: unknown;
+  /** The tables that it reads beside its input. A checkpoint is stale once one of these has changed. */
+  readonly sources?: readonly SourceLike[];
   /** Never set. It ties the step to the row of its phase, so that a misspelt field doesn't compile. */
   readonly row?: (row: Row) => void;
 }
