@@ -2,7 +2,12 @@ import { messageOf, RunError } from '@decant/core';
 import { codeOf } from '../system-error.ts';
 
 /** Loads an optional peer dependency, or says how to install it. */
-export async function importPeer<Module>(name: string, load: () => Promise<Module>, major?: number, user = 'This location'): Promise<Module> {
+export async function importPeer<Module>(
+  name: string,
+  load: () => Promise<Module>,
+  major?: number,
+  user = 'This location',
+): Promise<Module> {
   try {
     return await load();
   } catch (cause) {

@@ -21,3 +21,6 @@ export interface LooseTable {
 
 /** What passes from one step to the next. */
 export type Edge = Table | LooseTable;
+
+/** Opens a step, and through it all that lead to it. It is called once. */
+export type Outlet = () => Promise<Edge>;

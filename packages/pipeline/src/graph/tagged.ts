@@ -1,0 +1,67 @@
+// A function that takes many rows may reorder, copy or hold back any of them. Each carries its trace under a symbol,
+// which a spread copies and which keys, JSON and loops don't show.
+import { DataError, isPlainObject, RunError } from '@decant/core';
+import type { AnyRow } from './operator.ts';
+import { Records, type Trace } from './records.ts';
+
+const TRACE = Symbol('source row');
+/** Rows of several batches in one chunk lose their spelling, but very short chunks are slow. */
+const LEAST_ROWS = 256;
+const MOST_ROWS = 8192;
+
+type Tagged = AnyRow & { [TRACE]?: Trace };
+
+export function traceOf(row: object): Trace | undefined {
+  return (row as Tagged)[TRACE];
+}
+
+export function tagged(chunk: Records): AnyRow[] {
+  return chunk.records.map((record: Tagged, row) => {
+    record[TRACE] = chunk.traceAt(row);
+    return record;
+  });
+}
+
+/** What a function gave, as a record. */
+export function checkedRecord(value: unknown): AnyRow {
+  if (isPlainObject(value)) return value;
+  const isObject = typeof value === 'object' && value !== null;
+  // An instance of a class, but no promise, array or map.
+  if (isObject && Object.prototype.toString.call(value) === '[object Object]' && Object.keys(value).length > 0)
+    return { ...value };
+  const what = isObject
+    ? `a ${value.constructor.name}`
+    : value === undefined
+      ? 'nothing'
+      : `the value ${String(value)}`;
+  const hint =
+    value instanceof Promise
+      ? 'Await it first.'
+      : 'A row is a plain object. To leave one out of a row step, return null.';
+  throw new RunError('INVALID_STATE', `It gave ${what} in place of a row.`, { hint });
+}
+
+/**
+ * The rows that a function gave, in chunks. They are copied, since it may give one object twice, or keep it.
+ * `like` has the fields that the rows had.
+ */
+export function* untagged(rows: unknown, like: Records['like']): Generator<Records> {
+  if (!Array.isArray(rows)) {
+    const what = rows === undefined || rows === null ? 'nothing' : `a value of type ${typeof rows}`;
+    throw new DataError('STEP_FAILED', `It gave ${what} in place of an array of rows.`);
+  }
+  let chunk = new Records(like);
+  let last: Trace['basis'];
+  for (const row of rows) {
+    const record = checkedRecord(row);
+    const { basis, index = 0 } = traceOf(record) ?? {};
+    const isOtherDataset = basis && last && basis.batch.origin.dataset !== last.batch.origin.dataset;
+    if (isOtherDataset || chunk.length >= (!basis || basis === last ? MOST_ROWS : LEAST_ROWS)) {
+      yield chunk;
+      chunk = new Records(like);
+    }
+    chunk.push({ ...record }, basis, index);
+    last = basis ?? last;
+  }
+  yield chunk;
+}

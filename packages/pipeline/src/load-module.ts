@@ -1,0 +1,25 @@
+import { resolve } from 'node:path';
+import { messageOf, RunError } from '@decant/core';
+
+const provided: Record<string, unknown> = {};
+
+/** Has a module that users import, such as `decant`, be this very one: their classes must be ours, installed there or not. */
+export function provideModule(name: string, exports: object): void {
+  provided[name] = exports;
+}
+
+/** Imports TypeScript or JavaScript with no build step. */
+export async function loadModule(path: string): Promise<Record<string, unknown>> {
+  const { createJiti } = await import('jiti');
+  const jiti = createJiti(resolve(path), {
+    virtualModules: provided,
+    moduleCache: false,
+    interopDefault: false,
+    sourceMaps: true,
+  });
+  try {
+    return await jiti.import(resolve(path));
+  } catch (cause) {
+    throw new RunError('INVALID_OPTION', `It can't be loaded: ${messageOf(cause)}`, { dataset: path, cause });
+  }
+}

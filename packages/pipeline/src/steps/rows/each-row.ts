@@ -1,0 +1,107 @@
+// Calls a function of the user's for every row, under the error policy.
+import { checkCount, isPlainObject, RunError, throwIfAborted } from '@decant/core';
+import { type Context, StepContext } from '../../graph/context.ts';
+import type { ErrorPolicy } from '../../graph/faults.ts';
+import type { AnyRow } from '../../graph/operator.ts';
+import { placeOfTrace, Records } from '../../graph/records.ts';
+import type { StepScope } from '../../graph/scope.ts';
+import type { Chunk } from '../../graph/table.ts';
+import { inOrder, Slots } from './in-order.ts';
+
+export interface RowOptions {
+  /** For statistics and messages. By default the function's own. */
+  name?: string;
+  /** How many calls of an async function may be under way. Rows keep their order. */
+  concurrency?: number;
+  /** In place of the pipeline's. */
+  onError?: ErrorPolicy;
+}
+
+/** The results of calls that failed: the row is left out, or stays as it was. */
+export const LEFT_OUT = Symbol('left out');
+export const KEPT = Symbol('kept');
+
+/** A chunk, its records, and what the function gave for each. */
+export interface Outcome {
+  readonly chunk: Chunk;
+  readonly input: Records;
+  readonly results: unknown[];
+}
+
+export function checkConcurrency(concurrency = 1): number {
+  checkCount('concurrency', concurrency);
+  if (concurrency === 0) throw new RunError('INVALID_OPTION', 'concurrency must be at least 1.');
+  return concurrency;
+}
+
+export function copyOf<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copyOf) as T;
+  if (value instanceof Uint8Array) return new Uint8Array(value) as T;
+  if (!isPlainObject(value)) return value;
+  const copy: AnyRow = { ...value };
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyOf(copy[key]);
+  return copy as T;
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+}
+
+export function eachRow(
+  chunks: AsyncIterable<Chunk>,
+  fn: (row: AnyRow, context: Context) => unknown,
+  { concurrency = 1, onError }: RowOptions,
+  scope: StepScope,
+): AsyncIterable<Outcome> {
+  const policy = onError ?? scope.faults.policy;
+  // To keep a row as it was, the function must work on a copy.
+  const call: typeof fn = policy === 'warn' ? (row, context) => fn(copyOf(row), context) : fn;
+  const failed = (error: unknown, input: Records, row: number): symbol => {
+    throwIfAborted(scope.signal);
+    return scope.faults.handle(error, placeOfTrace(input.traceAt(row)), policy) ? KEPT : LEFT_OUT;
+  };
+
+  async function* oneByOne(): AsyncGenerator<Outcome> {
+    for await (const chunk of chunks) {
+      const input = Records.of(chunk, scope.presenters);
+      const trace = { ...input.traceAt(0) };
+      const context = new StepContext(scope, trace);
+      const results = new Array<unknown>(input.length);
+      for (let row = 0; row < input.length; row++) {
+        trace.basis = input.bases[row];
+        trace.index = input.indexes[row];
+        try {
+          results[row] = call(input.records[row], context);
+          if (!isThenable(results[row])) continue;
+          results[row] = await results[row];
+          throwIfAborted(scope.signal);
+        } catch (error) {
+          results[row] = failed(error, input, row);
+        }
+      }
+      yield { chunk, input, results };
+    }
+  }
+
+  const slots = new Slots(concurrency);
+  async function begin(chunk: Chunk): Promise<{ done: Promise<Outcome> }> {
+    const input = Records.of(chunk, scope.presenters);
+    const calls: Promise<unknown>[] = [];
+    for (const [row, record] of input.records.entries()) {
+      const { done } = await slots.start(async () => {
+        try {
+          throwIfAborted(scope.signal);
+          return await call(record, new StepContext(scope, input.traceAt(row)));
+        } catch (error) {
+          return failed(error, input, row);
+        }
+      });
+      done.catch(scope.fail);
+      calls.push(done);
+      throwIfAborted(scope.signal);
+    }
+    return { done: Promise.all(calls).then((results) => ({ chunk, input, results })) };
+  }
+
+  return concurrency === 1 ? oneByOne() : inOrder(chunks, concurrency, scope, begin);
+}

@@ -1,0 +1,10 @@
+export { batcher } from './batcher.ts';
+export { contextStep } from './context-step.ts';
+export { type DeriveOptions, derive } from './derive.ts';
+export type { RowOptions } from './each-row.ts';
+export { filter } from './filter.ts';
+export { type FlattenOptions, flatten } from './flatten.ts';
+export { concatenate, passthrough, print } from './plain.ts';
+export type { Emission, Processor } from './processor.ts';
+export { type RowFunction, type RowResult, rowStep } from './row-step.ts';
+export { type BatchFunction, type BatchStepOptions, batchStep, type DataFrame, dataframeStep } from './whole-table.ts';
