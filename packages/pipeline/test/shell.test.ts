@@ -3,7 +3,8 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import manifest from '../../../package.json' with { type: 'json' };
-import { collect } from '../../../test/helpers.ts';
+import { collect, readAll } from '../../../test/helpers.ts';
+import { sourceOfFiles } from '../src/sequence/index.ts';
 import { multi, single, split } from '../src/shell/index.ts';
 import { LineReader } from '../src/shell/line-reader.ts';
 import { project } from './sequence-helpers.ts';
@@ -178,6 +179,7 @@ describe('split', () => {
     const { output } = project({
       'a.csv': `${header}1;"x\r\ny"\r\n2;5" nail\r\n3;"""q""\n"\r\n4;007\r\n5;"end\nof it"`,
       'b.ndjson.gz': gzipSync('{"a":1.50}\n{"a":"\\n"}\n\n{"b": 3}\n'),
+      'c.jsonl': '["id","name"]\n[1,"a"]\n[2,"b"]\n[3,"c"]\n',
       'none.csv': 'id,name\n',
     });
     expect(await output(split({ rows: 2 }))).toEqual({
@@ -186,6 +188,8 @@ describe('split', () => {
       'a_00003.csv': `${header}5;"end\nof it"`,
       'b_00001.ndjson': '{"a":1.50}\n{"a":"\\n"}\n\n',
       'b_00002.ndjson': '{"b": 3}\n',
+      'c_00001.jsonl': '["id","name"]\n[1,"a"]\n[2,"b"]\n',
+      'c_00002.jsonl': '["id","name"]\n[3,"c"]\n',
       'none_00001.csv': 'id,name\n',
     });
   });
@@ -203,6 +207,27 @@ describe('split', () => {
     await expect(run({ 'a.ndjson': '{"a":1}\n{"a":2}{"a":3}' })).rejects.toThrow(/Only CSV|line 2/);
     await expect(run({ 'a.json': '{"data":[{"a":1},{"a":2}]}' })).rejects.toThrow('Only CSV');
     await expect(run({ 'a.csv': 'a,b\n1,2\n3,4,5\n6,7\n' })).rejects.toThrow('a.csv, line 3');
+  });
+
+  it('makes parts that read as the whole did, however little there is to guess from', async () => {
+    const texts = ['', '""', '1', '1.50', '007', 'a;b', 'a|b', ' y', "'q'", '"a,b"', '"l\nm"', 'Total', 'c0', 'a\tb'];
+    const table = fc.integer({ min: 1, max: 3 }).chain((width) => {
+      const row = fc.array(fc.constantFrom(...texts), { minLength: width, maxLength: width });
+      return fc.array(row, { minLength: 8 }).map((rows) => [['c0', 'c1', 'c2'].slice(0, width), ...rows]);
+    });
+    const property = fc.asyncProperty(table, fc.integer({ min: 1, max: 3 }), async (lines, rows) => {
+      const { at, run } = project({ 'a.csv': lines.map((cells) => `${cells}\n`).join('') });
+      const whole = await readAll(at('in/a.csv')).catch(() => fc.pre(false) as never);
+      const [parts] = await run([split({ rows })]);
+      expect((await readAll(sourceOfFiles(parts))).rows).toEqual(whole.rows);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  it('reads a short last part as the first, once a command has changed their header', async () => {
+    const { run } = project({ 'a.csv': 'n,note\n1,a\n2,b\n3,c\n4,a;b;c\n' });
+    const [, parts] = await run([split({ rows: 3 }), multi('m', 'cut -d, -f2 {file_path} > {file}')]);
+    expect((await readAll(sourceOfFiles(parts))).rows.flat()).toEqual(['a', 'b', 'c', 'a;b;c']);
   });
 
   it('counts lines wherever the chunks end', async () => {

@@ -5,14 +5,14 @@ import { FileInput } from './file-input.ts';
 import { readInput } from './read-input.ts';
 
 /** Reads several files as one table. Each has its own dialect and layout, and the core unites their fields by name. */
-export async function readFiles(paths: readonly string[], request: ReadRequest): Promise<Table> {
+export async function readFiles(paths: readonly string[], request: ReadRequest, read = readInput): Promise<Table> {
   const inputs: FileInput[] = [];
   for (const path of paths) inputs.push(new FileInput(path, await stat(path).catch(rethrowPlainly)));
   let current = 0;
 
   // A file is opened afresh at each reading, so that memory doesn't grow with the number of files.
   const open = (index: number): Promise<Table> =>
-    readInput(inputs[index], {
+    read(inputs[index], {
       ...request,
       notify: (notice) => request.notify({ ...notice, message: `${paths[index]}: ${notice.message}` }),
     });

@@ -1,9 +1,18 @@
 import { existsSync } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { Endpoint, type ReadOptions, RunError, SourceStream, singleTableEndpoint } from '@decant/core';
+import {
+  Endpoint,
+  type ReadOptions,
+  type ReadRequest,
+  RunError,
+  SourceStream,
+  singleTableEndpoint,
+  type Table,
+} from '@decant/core';
 import { fileDriver, inNameOrder, isGlob, matchesOf, readFiles, realPathOf, unlessMissing } from '@decant/io';
 import { isCheckpointName } from './checkpoint-name.ts';
+import { Layouts } from './layouts.ts';
 import type { Inputs } from './task.ts';
 
 async function* walk(folder: string, skips: (path: string) => boolean, above: string[] = []): AsyncGenerator<string> {
@@ -76,9 +85,13 @@ export async function initialFiles(location: string, options: InitialFilesOption
 export function sourceOfFiles({ folder, files }: Inputs, options: ReadOptions = {}): SourceStream {
   if (files.length === 0) throw new RunError('NOT_FOUND', 'There is no file to read.', { dataset: folder });
   const [address] = files;
+  const read = async (request: ReadRequest): Promise<Table> => {
+    const layouts = await Layouts.of(folder);
+    return readFiles(files, request, layouts.read.bind(layouts));
+  };
   const endpoint =
     files.length > 1
-      ? singleTableEndpoint(folder, { read: (request) => readFiles(files, request) })
+      ? singleTableEndpoint(folder, { read })
       : new Endpoint(async () => ({
           connection: await fileDriver.connect({ address, label: address }, options.format),
           label: address,

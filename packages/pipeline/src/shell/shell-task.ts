@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import { counted, inDataset, listNames, RunError } from '@decant/core';
+import { Layouts } from '../sequence/layouts.ts';
 import type { Inputs, Task } from '../sequence/task.ts';
 import { localDigests } from './local-files.ts';
 import { runMulti } from './run-multi.ts';
@@ -10,7 +11,11 @@ import { factsUsedBy } from './tokens.ts';
 
 function onlyFileOf({ folder, files }: Inputs): string {
   if (files.length === 1) return files[0];
-  if (files.length === 0) throw new RunError('NOT_FOUND', 'The command needs an input file, and there is none.');
+  if (files.length === 0) {
+    throw new RunError('NOT_FOUND', 'The command needs an input file, and there is none.', {
+      hint: 'A step passes on the files that it writes in its current folder, and not what it prints.',
+    });
+  }
   const names = listNames(files.map((file) => relative(folder, file)));
   throw new RunError(
     'AMBIGUOUS_DATASET',
@@ -33,6 +38,7 @@ function commandTask(step: CommandStep, options: ShellOptions): Task {
     recipe: async (_, site) =>
       JSON.stringify([step.shell, step.command, options.env, await localDigests(step, options.scriptFolder, site)]),
     async run(work) {
+      await Layouts.passOn(work);
       const shell = await Shell.open(step.command, work, options);
       if (isMulti) return runMulti(step, work, shell);
       const file = needsOneFile || work.inputs.files.length === 1 ? onlyFileOf(work.inputs) : undefined;
@@ -48,11 +54,13 @@ function splitTask(step: SplitStep): Task {
     recipe: async () => JSON.stringify([step.shell, step.rows, step.encoding, step.delimiter, step.header]),
     async run(work) {
       if (work.inputs.files.length === 0) throw new RunError('NOT_FOUND', 'There is no file to split.');
+      const layouts = new Layouts();
       for (const file of work.inputs.files) {
-        await splitFile(file, step, work).catch((error) => {
+        await splitFile(file, step, work, layouts).catch((error) => {
           throw inDataset(error, file);
         });
       }
+      await layouts.save(work.records);
     },
   };
 }
