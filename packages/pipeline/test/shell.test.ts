@@ -204,7 +204,7 @@ describe('split', () => {
     expect(() => split({ rows: 0 })).toThrow('rows must be');
     const run = (files: Record<string, string>) => project(files).run([split({ rows: 1 })]);
     await expect(run({ 'a.json': '[{"a":1},\n{"a":2}]' })).rejects.toThrow('Only CSV');
-    await expect(run({ 'a.ndjson': '{"a":1}\n{"a":2}{"a":3}' })).rejects.toThrow(/Only CSV|line 2/);
+    await expect(run({ 'a.ndjson': '{"a":1}\n{"a":2}{"a":3}' })).rejects.toThrow('Only CSV');
     await expect(run({ 'a.json': '{"data":[{"a":1},{"a":2}]}' })).rejects.toThrow('Only CSV');
     await expect(run({ 'a.csv': 'a,b\n1,2\n3,4,5\n6,7\n' })).rejects.toThrow('a.csv, line 3');
   });

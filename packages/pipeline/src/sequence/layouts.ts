@@ -9,6 +9,8 @@ import type { Work } from './task.ts';
 const RECORD = 'layouts-1.json';
 const LONGEST_LINE = 1 << 14;
 
+type Layout = Pick<ReadOptions, 'delimiter' | 'quote' | 'escape' | 'header' | 'range' | 'keepBlankRows'>;
+
 async function keyOf(input: Input): Promise<string> {
   const [line] = (await firstBytes(input, LONGEST_LINE)).toString('latin1').split(/[\r\n]/, 1);
   return hashOf(line);
@@ -19,9 +21,9 @@ async function keyOf(input: Input): Promise<string> {
  * so it is read as the file that it was cut from was, or else as the first of the files that start as it does.
  */
 export class Layouts {
-  readonly #known: Map<string, ReadOptions>;
+  readonly #known: Map<string, Layout>;
 
-  constructor(known: [string, ReadOptions][] = []) {
+  constructor(known: [string, Layout][] = []) {
     this.#known = new Map(known);
   }
 

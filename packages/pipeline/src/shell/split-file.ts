@@ -27,7 +27,7 @@ function lineAfter({ positions, columns }: RawBatch, row: number): number {
 
 /** The format's own reader says where records start, so a cut can't fall inside one. A table with no rows is one part. */
 async function* spansOf(table: Table, rows: number, signal: AbortSignal): AsyncGenerator<Span> {
-  let [start, count] = [0, 0];
+  let [start, previous, count] = [0, 0, 0];
   let hasBlankRows = false;
   let last: RawBatch | undefined;
   for await (const batch of table.batches()) {
@@ -36,6 +36,8 @@ async function* spansOf(table: Table, rows: number, signal: AbortSignal): AsyncG
     if (batch.badRows?.length) throw badRowError(batch.origin, batch.badRows[0], false);
     hasBlankRows ||= batch.columns.length === 1 && batch.columns[0].values().includes(null);
     for (let row = 0; row < batch.positions.length; row++, count++) {
+      if (batch.positions[row] === previous) throw cannotSplit();
+      previous = batch.positions[row];
       if (count % rows !== 0) continue;
       if (count > 0) yield [start, batch.positions[row], hasBlankRows];
       start = batch.positions[row];
