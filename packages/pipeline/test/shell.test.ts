@@ -16,6 +16,7 @@ const each = (content: (name: string) => string) => Object.fromEntries(AWKWARD.m
 describe('tokens', () => {
   it.each([
     'cat {file_path} > {file}',
+    'grep -v watch {file_path} > {file}',
     'cat "{file_path}" > "{file}"',
     "cat '{input_file}' > '{file_name}'",
     "cat {previous_dir}/{file} > $'{file_name_without_extension}'.txt",
@@ -43,6 +44,7 @@ describe('tokens', () => {
     `awk '{ system("echo {file}") }' {file_path}`,
     "sed 's/x/{file}/' {file_path}",
     'eval echo {file}',
+    'echo "echo {file}" | sh',
     "cat <<'END'\n{file}\nEND",
     'sh <<END\necho {file}\nEND',
   ])('take only a plain name in %s', async (command) => {
@@ -65,6 +67,10 @@ describe('tokens', () => {
   it('are checked', async () => {
     expect(() => single('s', 'cat {previus_file}')).toThrow('{previus_file}, which is not a token');
     expect(() => multi('m', 'true', { concurrency: 0 })).toThrow('concurrency');
+    expect(() => single('s', 'true', { cach: false } as never)).toThrow('no option "cach"');
+    await expect(project().run([single('s', 'true', { uses: ['gone'] })])).rejects.toThrow(
+      'gone: There is no such file',
+    );
     expect(() => single('s', '')).toThrow('needs a slug and a command');
     await expect(awkward().run([single('s', 'cat {previous_file}')])).rejects.toThrow('has 4 files');
     await expect(project({}).run([single('s', 'cat {previous_file}')])).rejects.toThrow('there is none');

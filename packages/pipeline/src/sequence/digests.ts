@@ -3,7 +3,7 @@ import { type BigIntStats, createReadStream, readFileSync, statSync } from 'node
 import { relative } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { inDataset, throwIfAborted } from '@decant/core';
-import { syncToDisk } from '@decant/io';
+import { rethrowPlainly, syncToDisk } from '@decant/io';
 import type { Database } from 'better-sqlite3';
 import type { Inputs } from './task.ts';
 
@@ -36,12 +36,9 @@ export class Digests {
   async ofFile(path: string): Promise<string> {
     await setImmediate();
     throwIfAborted(this.#signal);
-    try {
-      const stats = statSync(path, { bigint: true });
-      return stats.size < LARGE_BYTES ? hashOf(readFileSync(path)) : await this.#ofLargeFile(path, stats);
-    } catch (error) {
-      throw inDataset(error, path);
-    }
+    return this.#hash(path)
+      .catch(rethrowPlainly)
+      .catch((error) => Promise.reject(inDataset(error, path)));
   }
 
   /** Covers their names within the folder too. */
@@ -55,7 +52,9 @@ export class Digests {
     this.#database.exec('DELETE FROM digests WHERE NOT is_used');
   }
 
-  async #ofLargeFile(path: string, stats: BigIntStats): Promise<string> {
+  async #hash(path: string): Promise<string> {
+    const stats = statSync(path, { bigint: true });
+    if (stats.size < LARGE_BYTES) return hashOf(readFileSync(path));
     const stamp = [stats.dev, stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join(':');
     const known = this.#database
       .prepare<[string], { digest: string }>('UPDATE digests SET is_used = 1 WHERE stamp = ? RETURNING digest')

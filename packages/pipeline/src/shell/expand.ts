@@ -13,6 +13,10 @@ const RELAY = /^(eval|trap|ssh|su|watch|parallel)$/;
 const INTERPRETER =
   /^([gmn]?awk|(ba|da|k|z)?sh|perl|python[\d.]*|node|ruby|php|Rscript|jq|psql|mysql|mongosh|sqlite3|duckdb)$/;
 const PRINTER = /^(echo|printf|cat)$/;
+/** What can stand before the name of a program. */
+const PREAMBLE =
+  /^(\w+=.*|[{!]|-.*|\d+\w?|if|then|elif|else|while|until|do|time|exec|command|env|sudo|nice|timeout|xargs)$/s;
+const PIPE_TO_CODE = /\|\s*((ba|da|k|z)?sh|xargs|parallel|psql|mysql|mongosh|sqlite3|duckdb)(?![\w.-])/;
 const AWK_RUNS_COMMANDS = /system\s*\(|\|\s*getline|(?<![|"])\|&?\s*["(]/;
 
 /** What means nothing to any language, inside a string or, for a word, outside one. */
@@ -33,15 +37,16 @@ function isInAwkString(spot: Spot): boolean {
 }
 
 /** What a name must look like where another program will read it as code. Nothing, where it can only be data. */
-function demandAt(spot: Spot): RegExp | undefined {
-  const { quoting, word, words } = spot;
+function demandAt(spot: Spot, command: string): RegExp | undefined {
+  const { quoting, word } = spot;
+  const program = basename(spot.words.find((each) => !PREAMBLE.test(each)) ?? '');
+  const isInDocument = quoting.endsWith('document');
   if (quoting === 'arithmetic') return PLAIN_WORD;
-  if (quoting.endsWith('document')) {
-    if (runs(spot, SHELL) || runs(spot, RELAY)) return PLAIN_WORD;
-    return quoting === 'document' && PRINTER.test(words[0]) ? undefined : PLAIN_TEXT;
-  }
-  if (spot.isRedirected || PRINTER.test(words[0])) return undefined;
-  if (runs(spot, RELAY)) return PLAIN_WORD;
+  if (spot.isRedirected || (program === 'cat' && !isInDocument)) return undefined;
+  if (RELAY.test(program) || (isInDocument && runs(spot, SHELL))) return PLAIN_WORD;
+  if (PRINTER.test(program) && PIPE_TO_CODE.test(command)) return PLAIN_WORD;
+  if (PRINTER.test(program) && quoting !== 'literal document') return undefined;
+  if (isInDocument) return PLAIN_TEXT;
   const isPath = /^[\w./=-]*$/.test(word) && !(runs(spot, SED) && /^\d*[sy]\//.test(word));
   return /['"]/.test(word) || (!isPath && (runs(spot, INTERPRETER) || runs(spot, SED))) ? PLAIN_TEXT : undefined;
 }
@@ -79,7 +84,7 @@ export function expand(command: string, facts: Facts): { script: string; env: Re
       env[`${variable}_FOR_AWK`] = value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
       return referenceAt(spot, `${variable}_FOR_AWK`);
     }
-    if ((isForAwk ? PLAIN_WORD : demandAt(spot))?.test(value) === false) {
+    if ((isForAwk ? PLAIN_WORD : demandAt(spot, command))?.test(value) === false) {
       const reason = `The command has a token inside another program's code, where ${quote(value)} would be read as code.`;
       throw new RunError('INVALID_OPTION', reason, {
         hint: `Give the token as an argument of its own, or read the environment variable ${variable}.`,

@@ -82,6 +82,7 @@ export class Shell {
       throw new DataError('STEP_FAILED', `The command ${describeExit(exit)}`, { dataset: label });
     } finally {
       await child.stop();
+      child.stdout.destroy();
       this.#record(`${prefix}status: ${status}`);
       this.#record(`${prefix}duration: ${((performance.now() - started) / 1000).toFixed(3)} s`);
     }

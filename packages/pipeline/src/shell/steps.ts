@@ -1,4 +1,5 @@
 import { quote, RunError } from '@decant/core';
+import { checkOptionNames } from '../steps/check-option-names.ts';
 import { checkTokens } from './tokens.ts';
 
 export interface SingleOptions {
@@ -63,16 +64,19 @@ function commandStep(shell: CommandStep['shell'], slug: string, command: string,
 
 /** Runs a bash command once. The files that it writes in its current folder are the next step's input. */
 export function single(slug: string, command: string, options: SingleOptions = {}): CommandStep {
+  checkOptionNames(options, ['cache', 'uses']);
   return commandStep('single', slug, command, options);
 }
 
 /** Runs a bash command for each file of the step before, several at once. */
 export function multi(slug: string, command: string, options: MultiOptions = {}): CommandStep {
+  checkOptionNames(options, ['cache', 'uses', 'concurrency']);
   return commandStep('multi', slug, command, options);
 }
 
 /** Cuts each CSV or NDJSON file into parts between its records, repeating the header. */
 export function split(options: SplitOptions): SplitStep {
   checkPositive('rows', options?.rows);
+  checkOptionNames(options, ['rows', 'encoding', 'delimiter', 'header']);
   return { ...options, shell: 'split', name: 'split' };
 }
