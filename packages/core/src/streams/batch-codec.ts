@@ -5,11 +5,12 @@ import { bytesIn, joinColumns } from '../batch/join-columns.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { TextBuffer } from '../batch/text-buffer.ts';
 import { type CellBounds, TextColumn, type TextType } from '../batch/text-column.ts';
+import { Decimal } from '../values/decimal.ts';
 import { parseJson, stringifyJson } from '../values/json.ts';
 import type { Value } from '../values/value.ts';
 
 /** Objects go as JSON text in a one-item array, because structured cloning would strip a Decimal of its class. */
-type EncodedValue = Exclude<Value, object> | Uint8Array | [json: string];
+type EncodedValue = Exclude<Value, object> | Uint8Array | [json: string] | [digits: string, isDecimal: true];
 type EncodedCells = { values: EncodedValue[] } | (CellBounds & { bytes: Buffer; type: TextType });
 type EncodedColumn = EncodedCells & { original?: EncodedColumn };
 type EncodedBatch = Omit<RawBatch, 'columns'> & { columns: EncodedColumn[] };
@@ -26,7 +27,14 @@ function compacted(columns: readonly Column[]): Column[] {
 }
 
 function encodeValue(value: Value): EncodedValue {
-  return typeof value !== 'object' || value === null || value instanceof Uint8Array ? value : [stringifyJson(value)];
+  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+  // As JSON, a whole one would come back as a bigint.
+  return value instanceof Decimal ? [value.digits, true] : [stringifyJson(value)];
+}
+
+function decodeValue(value: EncodedValue): Value {
+  if (!Array.isArray(value)) return value;
+  return value.length === 2 ? new Decimal(value[0]) : parseJson(value[0]);
 }
 
 function encodeColumn(column: Column): EncodedColumn {
@@ -39,10 +47,7 @@ function encodeColumn(column: Column): EncodedColumn {
 function decodeColumn(column: EncodedColumn, texts: Map<Buffer, TextBuffer>): Column {
   const original = column.original && decodeColumn(column.original, texts);
   if ('values' in column) {
-    return new ValueColumn(
-      column.values.map((value) => (Array.isArray(value) ? parseJson(value[0]) : value)),
-      original,
-    );
+    return new ValueColumn(column.values.map(decodeValue), original);
   }
   const text = texts.get(column.bytes) ?? new TextBuffer(column.bytes);
   texts.set(column.bytes, text);
