@@ -1,5 +1,5 @@
 export { abortable, throwIfAborted, unlessAborted } from './abort.ts';
-export { type BadCell, type BadRow, badRowError, type Origin, placeOf } from './batch/bad-row.ts';
+export { type BadCell, type BadRow, badRowError, type Origin, placeOf, traceRow } from './batch/bad-row.ts';
 export { Batch } from './batch/batch.ts';
 export { ByteWriter } from './batch/byte-writer.ts';
 export { type Column, nullColumn, range, ValueColumn } from './batch/column.ts';

@@ -1,4 +1,4 @@
-import { type BadCell, type Batch, type Field, illFormedCells, quote, type Stage } from '@decant/core';
+import { type BadCell, type Batch, type Field, illFormedCells, quote, type Stage, traceRow } from '@decant/core';
 import { BsonColumn } from '../bson/column.ts';
 import { BSON, int64At } from '../bson/elements.ts';
 import type { Server } from '../server/server.ts';
@@ -73,12 +73,12 @@ export class CollectionStage implements Stage {
       if (Array.isArray(result)) return result;
       const { field: stored, row } = result;
       const { name } = stored.field;
-      const position = batch.positions[row];
+      const { unit, position } = traceRow(batch.origin, batch.positions[row]);
       stored.isText = true;
       this.parcels.turnedToText.push(stored);
       this.#target.request.notify({
         code: 'STORED_AS_TEXT',
-        message: `In ${quote(this.#target.name)}, ${quote(name)} is stored as text, because ${stored.limit} (${batch.origin.unit} ${position}).`,
+        message: `In ${quote(this.#target.name)}, ${quote(name)} is stored as text, because ${stored.limit} (${unit} ${position}).`,
         field: name,
         lines: [position],
       });

@@ -5,6 +5,8 @@ export interface Origin {
   /** Set where a source has several, as a glob does. */
   readonly dataset?: string;
   readonly unit: 'line' | 'row';
+  /** Set where rows of several origins are mixed. Positions then count on through them: each begins `after` the last. */
+  readonly parts?: readonly { readonly origin: Origin; readonly after: number }[];
 }
 
 /** A row that could not be read or written. */
@@ -25,8 +27,15 @@ export interface BadCell extends Omit<BadRow, 'position' | 'content'> {
   readonly field: string;
 }
 
+/** The one origin that a row has, and its position there. */
+export function traceRow(origin: Origin, position: number): Origin & { readonly position: number } {
+  const part = origin.parts?.findLast(({ after }) => after < position);
+  return part ? traceRow(part.origin, position - part.after) : { ...origin, position };
+}
+
 export function placeOf(origin: Origin, position: number): Place {
-  return { dataset: origin.dataset, [origin.unit]: position };
+  const row = traceRow(origin, position);
+  return { dataset: row.dataset, [row.unit]: row.position };
 }
 
 export function badRowError(

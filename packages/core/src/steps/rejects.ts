@@ -1,4 +1,4 @@
-import { type BadCell, badRowError, placeOf } from '../batch/bad-row.ts';
+import { type BadCell, badRowError, placeOf, traceRow } from '../batch/bad-row.ts';
 import { Batch } from '../batch/batch.ts';
 import { counted, DataError } from '../errors.ts';
 import type { Field } from '../field.ts';
@@ -51,13 +51,10 @@ export function rejectRows(output: RejectsOutput, most?: number): Step {
       );
     }
     count += badRows.length;
-    const rows = badRows.map((bad) => [
-      origin.dataset ?? null,
-      bad.position,
-      bad.field ?? null,
-      bad.reason,
-      bad.content,
-    ]);
+    const rows = badRows.map((bad) => {
+      const { dataset = null, position } = traceRow(origin, bad.position);
+      return [dataset, position, bad.field ?? null, bad.reason, bad.content];
+    });
     const unwritable: BadCell[] = [];
     const fitted = output.fit(Batch.fromRows(REJECT_FIELDS, rows), unwritable);
     if (unwritable.length > 0)

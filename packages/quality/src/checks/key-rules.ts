@@ -1,4 +1,4 @@
-import { type Batch, quote, RunError, type SourceStream, type Value } from '@decant/core';
+import { type Batch, quote, RunError, type SourceStream, traceRow, type Value } from '@decant/core';
 import { canonicalText } from '../canonical.ts';
 import { type CellReader, Readers } from './cells.ts';
 import { KeyIndex } from './key-index.ts';
@@ -40,7 +40,8 @@ export function uniqueRule(rule: 'unique' | 'uniqueKey' | 'primaryKey', readers:
         const first = key === undefined ? undefined : index.claim(key, batch.positions[row]);
         if (key === undefined || first === undefined) return;
         const { value, text } = shownKey(key);
-        fail(row, value, `${text} is already on ${batch.origin.unit} ${first}.`);
+        const { unit, position } = traceRow(batch.origin, first);
+        fail(row, value, `${text} is already on ${unit} ${position}.`);
       });
       await index.makeRoom();
     },

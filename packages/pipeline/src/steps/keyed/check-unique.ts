@@ -1,4 +1,4 @@
-import { type BadCell, type Batch, quote, textOf } from '@decant/core';
+import { type BadCell, type Batch, quote, textOf, traceRow } from '@decant/core';
 import type { AnyRow, BuiltIn, FieldNames } from '../../graph/operator.ts';
 import { checkOptionNames } from '../check-option-names.ts';
 import { keyOf } from './key-of.ts';
@@ -17,10 +17,12 @@ function folderFor(strip: boolean, ignoreCase: boolean): ((text: string) => stri
   return (text) => (strip ? text.trim() : text).toUpperCase().toLowerCase();
 }
 
-function badCellOf(batch: Batch, names: readonly string[], { row, origin, position }: Repeat): BadCell {
+function badCellOf(batch: Batch, names: readonly string[], repeat: Repeat): BadCell {
+  const { row } = repeat;
   const texts = names.map((name) => textOf(batch.column(name).get(row) ?? ''));
-  const dataset = origin.dataset === batch.origin.dataset || !origin.dataset ? '' : ` of ${origin.dataset}`;
-  const first = position === 0 ? 'an earlier row' : `${origin.unit} ${position}${dataset}`;
+  const { dataset, unit, position } = traceRow(repeat.origin, repeat.position);
+  const isElsewhere = dataset !== undefined && dataset !== traceRow(batch.origin, batch.positions[row]).dataset;
+  const first = position === 0 ? 'an earlier row' : `${unit} ${position}${isElsewhere ? ` of ${dataset}` : ''}`;
   const reason = `${texts.map(quote).join(', ')} repeats the key of ${first}.`;
   return { row, field: names.join(', '), value: texts.join(', '), reason };
 }

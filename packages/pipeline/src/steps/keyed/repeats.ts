@@ -83,7 +83,7 @@ export class RepeatsRun implements StepRun {
   }
 
   #pass(batch: Batch, seen: KeyTable): Batch {
-    const origin = this.#origins.idOf(batch.origin);
+    const origin = this.#origins.add(batch);
     const repeats: Repeat[] = [];
     for (let row = 0; row < batch.length; row++) {
       const key = this.#keys.at(row);
@@ -104,7 +104,7 @@ export class RepeatsRun implements StepRun {
   }
 
   #hold(batch: Batch): Batch {
-    const origin = this.#origins.idOf(batch.origin);
+    const origin = this.#origins.add(batch);
     const firstRow = this.#held.add(batch);
     for (let row = 0; row < batch.length; row++) {
       const key = this.#keys.at(row);

@@ -1,4 +1,4 @@
-import { Batch, checkChoice, type Field, range, type StepRun } from '@decant/core';
+import { Batch, checkChoice, type Field, type StepRun } from '@decant/core';
 import type { AnyRow, BuiltIn, FieldName } from '../../graph/operator.ts';
 import { checkOptionNames } from '../check-option-names.ts';
 import { badRowsOf } from './bad-rows.ts';
@@ -45,7 +45,7 @@ class SortRun implements StepRun {
   }
 
   process(batch: Batch): Batch {
-    const origin = this.#origins.idOf(batch.origin);
+    const origin = this.#origins.add(batch);
     const writeRow = rowWriter(this.fields, batch.columns);
     this.#keys.load(batch.columns);
     for (let row = 0; row < batch.length; row++) {
@@ -58,16 +58,16 @@ class SortRun implements StepRun {
   async *finish(): AsyncGenerator<Batch> {
     const next = await this.#sorter.sorted();
     const builder = new ColumnBuilder(this.fields);
+    const { origin, offsets } = this.#origins.mixed();
     for (let entry = next(); entry; ) {
-      const origins: number[] = [];
       const positions: number[] = [];
       for (let isFull = false; entry && !isFull; entry = next()) {
-        origins.push(entry.value.shiftNumber());
-        positions.push(entry.value.shiftNumber());
+        const offset = offsets[entry.value.shiftNumber()];
+        const position = entry.value.shiftNumber();
+        positions.push(position && offset + position);
         isFull = builder.add(entry.value);
       }
-      const origin = this.#origins.at(origins[0]);
-      yield* this.#cutByOrigin(new Batch(this.fields, { columns: builder.take(), positions, origin }), origins);
+      yield new Batch(this.fields, { columns: builder.take(), positions, origin });
       await this.#space.pause();
     }
   }
@@ -75,15 +75,6 @@ class SortRun implements StepRun {
   close(): void {
     this.#sorter.free();
     this.#space.close();
-  }
-
-  /** A batch has one origin. */
-  *#cutByOrigin(batch: Batch, origins: readonly number[]): Generator<Batch> {
-    for (let start = 0, end = 1; start < batch.length; start = end++) {
-      while (origins[end] === origins[start]) end++;
-      const part = end - start === batch.length ? batch : batch.take(range(start, end));
-      yield new Batch(this.fields, { ...part, origin: this.#origins.at(origins[start]) });
-    }
   }
 }
 

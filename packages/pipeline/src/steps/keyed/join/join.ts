@@ -2,6 +2,7 @@ import { checkChoice, checkFields, RunError, type SourceLike } from '@decant/cor
 import type { AnyRow, FieldNames, Input, Operator } from '../../../graph/operator.ts';
 import type { StepScope } from '../../../graph/scope.ts';
 import type { Table } from '../../../graph/table.ts';
+import { tableOf } from '../../../graph/table-of-source.ts';
 import { checkOptionNames } from '../../check-option-names.ts';
 import { type Aggregation, formulaOf } from '../aggregate/measures.ts';
 import { keyOf } from '../key-of.ts';
@@ -42,10 +43,9 @@ async function tablesOf(other: SourceLike | undefined, input: Input, scope: Step
       hint: 'Name the other table in its option "with", or lead two steps to it.',
     });
   }
-  const stream = scope.source(other);
-  const { signal } = scope;
-  await stream.initialize({ signal });
-  return [await input.typed(), { fields: stream.fields, batches: stream.batches({ signal, badRows: 'keep' }) }];
+  // First, so that a wrong location is found before a long wait for the input.
+  const right = await tableOf(scope.source(other), scope);
+  return [await input.typed(), right];
 }
 
 /** Adds the fields of the other table's rows that have the same key. Rows keep their order; a null matches nothing. */
@@ -62,13 +62,14 @@ export function join<Row = AnyRow>(options: JoinOptions<NoInfer<Row>>): Operator
   };
   return {
     name: 'join',
-    settings: { ...settings, with: options.with },
+    settings,
+    sources: options.with === undefined ? [] : [options.with],
     async open(input, scope) {
       const [left, right] = await tablesOf(options.with, input, scope);
       const space = new Workspace(memory, scope.signal);
       scope.defer(() => space.close());
       const plan = planJoin(left, right, settings, space);
-      return { fields: checkFields(plan.fields), batches: new Joiner(plan, space).batches() };
+      return { fields: checkFields(plan.fields), batches: new Joiner(plan, space).batches(), metadata: left.metadata };
     },
   };
 }

@@ -22,6 +22,8 @@ export interface JoinPlan {
   /** The left table's, and then one for each that is taken. */
   readonly fields: readonly Field[];
   readonly keepsUnmatched: boolean;
+  /** To throw if both tables have a key with no null. */
+  readonly mismatch: Error | undefined;
 }
 
 /** Gives the cells of a left row's next match, or nothing once it has no more. Rows are asked for in order. */
@@ -39,6 +41,7 @@ export class Joiner {
   readonly #leftKeys: Keys;
   readonly #nulls = new SpanWriter();
   readonly #scratch = new SpanWriter();
+  #hasRightKey = false;
 
   constructor(plan: JoinPlan, space: Workspace) {
     this.#plan = plan;
@@ -70,7 +73,9 @@ export class Joiner {
       keys.load(batch.columns);
       for (let row = 0; row < batch.length; row++) {
         const key = keys.at(row);
-        if (!keys.hasNull) rows.add(key, writeRow(this.#scratch.clear(), row).span());
+        if (keys.hasNull) continue;
+        this.#hasRightKey = true;
+        rows.add(key, writeRow(this.#scratch.clear(), row).span());
       }
       if (rows instanceof Lookup && rows.bytes >= this.#space.memory) {
         const sorter = new Sorter(this.#space);
@@ -81,13 +86,19 @@ export class Joiner {
     return rows;
   }
 
+  #leftKeyAt(row: number): Span {
+    const key = this.#leftKeys.at(row);
+    if (this.#plan.mismatch && this.#hasRightKey && !this.#leftKeys.hasNull) throw this.#plan.mismatch;
+    return key;
+  }
+
   async *#lookUp(lookup: Lookup): AsyncGenerator<Batch> {
     for await (const batch of this.#plan.left.batches) {
       this.#leftKeys.load(batch.columns);
       let current = ABSENT;
       let match = ABSENT;
       yield* this.#joined(batch, (row) => {
-        match = row === current ? lookup.after(match) : lookup.first(this.#leftKeys.at(row));
+        match = row === current ? lookup.after(match) : lookup.first(this.#leftKeyAt(row));
         current = row;
         return match === ABSENT ? undefined : lookup.cellsOf(match);
       });
@@ -102,7 +113,7 @@ export class Joiner {
       if (batch.badRows.length > 0) yield badRowsOf(batch, fields);
       this.#leftKeys.load(batch.columns);
       for (let row = 0, number = held.add(batch); row < batch.length; row++, number++) {
-        rowNumbers.add(this.#leftKeys.at(row), this.#scratch.clear().number(number).span());
+        rowNumbers.add(this.#leftKeyAt(row), this.#scratch.clear().number(number).span());
       }
     }
     const next = await (await mergeKeys(rowNumbers, right, this.#space)).sorted();

@@ -31,13 +31,19 @@ function fieldNamed({ fields }: Table, name: string): Field {
   return fields[indexOfField(namesOf(fields), name)];
 }
 
-function checkMatchable(left: Field, right: Field): void {
+/**
+ * Refuses key fields whose values could never be equal. A column with no values is inferred to be text, and is no
+ * mistake, so for inferred text the error is given back, to be thrown once both tables have shown a key.
+ */
+function mismatchOf(left: Field, right: Field): RunError | undefined {
   checkSameUnit(right, left);
-  if (left.type === right.type || (isNumeric(left.type) && isNumeric(right.type))) return;
+  if (left.type === right.type || (isNumeric(left.type) && isNumeric(right.type))) return undefined;
   const reason = `The key ${quote(left.name)} is of type ${left.type}, so it can't match the other table's ${quote(right.name)}, of type ${right.type}.`;
-  throw new RunError('INVALID_OPTION', reason, {
+  const error = new RunError('INVALID_OPTION', reason, {
     hint: "Give them one type, with setTypes or a source's types option.",
   });
+  if ([left, right].some(({ type, inferred }) => type === 'string' && inferred)) return error;
+  throw error;
 }
 
 function checkNoClash(left: Table, additions: readonly Addition[]): void {
@@ -64,9 +70,9 @@ function aggregated(table: Table, by: readonly string[], additions: readonly Add
 
 export function planJoin(left: Table, other: Table, settings: JoinSettings, space: Workspace): JoinPlan {
   const { leftKey, rightKey, keepsUnmatched } = settings;
-  for (const [index, name] of leftKey.entries()) {
-    checkMatchable(fieldNamed(left, name), fieldNamed(other, rightKey[index]));
-  }
+  const [mismatch] = leftKey.flatMap(
+    (name, index) => mismatchOf(fieldNamed(left, name), fieldNamed(other, rightKey[index])) ?? [],
+  );
   const additions: readonly Addition[] =
     settings.additions ?? other.fields.flatMap(({ name }) => (rightKey.includes(name) ? [] : [{ name, from: name }]));
   checkNoClash(left, additions);
@@ -82,5 +88,5 @@ export function planJoin(left: Table, other: Table, settings: JoinSettings, spac
   const otherKey = primaryKeyOf(other.fields);
   const matchesOne = isAggregated || (otherKey.length > 0 && otherKey.every((name) => rightKey.includes(name)));
   const fields = [...(matchesOne ? left.fields : withPrimaryKey(left.fields, [])), ...added];
-  return { left, right, leftKey, rightKey, taken, fields, keepsUnmatched };
+  return { left, right, leftKey, rightKey, taken, fields, keepsUnmatched, mismatch };
 }
