@@ -3,6 +3,7 @@ import {
   type Location,
   noSuchDataset,
   type ReadRequest,
+  type SqlRunner,
   type Table,
   type Transaction,
 } from '@decant/core';
@@ -10,6 +11,7 @@ import { Api, unlessNotFound } from './api.ts';
 import { tableIdOf } from './names.ts';
 import { runQuery } from './read/query.ts';
 import { type Listing, listedTable } from './read/table.ts';
+import { runnerFor } from './runner.ts';
 import { findTable, tableInSql, tableNames } from './tables.ts';
 import { Load } from './write/load.ts';
 
@@ -37,13 +39,18 @@ export class BigQueryConnection implements Connection {
   }
 
   async read(request: ReadRequest): Promise<Table> {
-    const { query } = request;
-    const listing = await (query === undefined ? this.#listingOf(request) : runQuery(this.#api, query, request));
+    const { query, parameters = [], signal } = request;
+    const bound = parameters.map((value) => ({ value }));
+    const listing = await (query === undefined ? this.#listingOf(request) : runQuery(this.#api, query, bound, signal));
     return listedTable(this.#api, listing, request);
   }
 
   begin(): Transaction {
     return new Load(this.#api);
+  }
+
+  sql(): SqlRunner {
+    return runnerFor(this.#api);
   }
 
   async destroy(dataset: string | undefined): Promise<void> {
@@ -59,6 +66,6 @@ export class BigQueryConnection implements Connection {
       return { url: `${this.#api.tableUrl(tableIdOf(dataset))}/data`, columns: table.schema?.fields ?? [] };
     }
     const first = limit === undefined || since ? '' : ` LIMIT ${limit}`;
-    return runQuery(this.#api, `SELECT * FROM ${tableInSql(this.#api, dataset)}${first}`, { signal });
+    return runQuery(this.#api, `SELECT * FROM ${tableInSql(this.#api, dataset)}${first}`, [], signal);
   }
 }

@@ -5,18 +5,22 @@ import {
   type ReadRequest,
   RunError,
   type Since,
+  type SqlRunner,
   type Table,
   type Transaction,
   Turns,
   type WriteRequest,
 } from '@decant/core';
 import type { Database, Session, TableShape } from './contracts.ts';
+import { KeptSession } from './kept-session.ts';
 import { Layout } from './load/layout.ts';
 import { planOf } from './load/plan.ts';
 import { SqlTransaction } from './load/transaction.ts';
 import { maximumOf } from './maximum.ts';
 import { parentsFirst } from './parents-first.ts';
 import { readTable } from './read-table.ts';
+
+import { Runner } from './runner.ts';
 
 async function shapeOf(session: Session, dataset = ''): Promise<TableShape> {
   const shape = await session.describe(dataset);
@@ -47,14 +51,14 @@ export class SqlConnection implements Connection {
   readonly #database: Database;
   readonly #turns = new Turns();
   /** For short jobs, such as looking a table up. */
-  #idle: Session | undefined;
+  readonly #kept: KeptSession;
   /** While there is one, tables are read through it, one at a time. */
   #snapshot: { session: Session; isInUse: boolean } | undefined;
 
   constructor(database: Database, idle?: Session) {
     this.#database = database;
     this.identity = database.identity;
-    this.#idle = idle;
+    this.#kept = new KeptSession(database, idle);
   }
 
   async datasetNames(): Promise<string[]> {
@@ -119,11 +123,12 @@ export class SqlConnection implements Connection {
     return planOf(await this.#layoutOf(request));
   }
 
+  sql(): SqlRunner {
+    return new Runner(this.#database, this.#kept);
+  }
+
   close(): Promise<void> {
-    return this.#turns.take(async () => {
-      await this.#idle?.close();
-      this.#idle = undefined;
-    });
+    return this.#turns.take(() => this.#kept.close());
   }
 
   #layoutOf(request: WriteRequest): Promise<Layout> {
@@ -154,13 +159,11 @@ export class SqlConnection implements Connection {
 
   #briefly<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.#turns.take(async () => {
-      if (!this.#idle?.isReusable) await this.#idle?.close();
-      const session = this.#idle?.isReusable ? this.#idle : await this.#database.openSession();
-      this.#idle = session;
+      const session = await this.#kept.take();
       try {
         return await work(session);
       } finally {
-        if (!session.isReusable) await session.close();
+        await this.#kept.giveBack(session);
       }
     });
   }

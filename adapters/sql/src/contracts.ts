@@ -1,5 +1,6 @@
 // What the shared layer needs from each kind of database.
-import type { Column, Field, FieldType, ReadRequest, Since, Table } from '@decant/core';
+import type { Column, Field, FieldType, ReadRequest, Since, Table, Value } from '@decant/core';
+import type { Binding } from './binding.ts';
 import type { Layout } from './load/layout.ts';
 
 export type SqlValue = null | string | number | bigint | Uint8Array;
@@ -81,6 +82,7 @@ export interface TableSize {
 /** A database's types and its way of writing SQL. It does no I/O. */
 export interface Dialect {
   readonly name: string;
+  readonly binding: Binding;
   quote(name: string): string;
   /** The nearest name that a column can have, ending in `suffix`. */
   columnName(wanted: string, suffix: string): string;
@@ -129,6 +131,14 @@ export interface Session {
   nameForNew(dataset: string): Promise<string>;
   /** From here on it sees one state of the database, and can't write. */
   beginReading(): Promise<void>;
+  /** Makes it good for any job again. */
+  endReading(): Promise<void>;
+  /** Opens a transaction, which waits only so long for a lock. */
+  beginWriting(): Promise<void>;
+  /** Runs one statement of the user's own, and discards its result. */
+  execute(sql: string, parameters: readonly Value[]): Promise<void>;
+  /** Has the server stop the statement that is under way, if there is one. */
+  interrupt?(connect: () => Promise<Session>): Promise<void>;
   /** Streams a SELECT of these columns, as runs of rows. */
   select(sql: string, columns: readonly SqlColumn[]): AsyncIterable<Column[]>;
   /** Opens a query of the user's own. */
@@ -175,6 +185,8 @@ export interface Writer {
 export interface Database {
   readonly dialect: Dialect;
   readonly identity: string;
-  openSession(): Promise<Session>;
+  readonly readersBlockWriters?: boolean;
+  /** Only with `creates` does a database that is a file come into being. */
+  openSession(creates?: boolean): Promise<Session>;
   openWriter(): Promise<Writer>;
 }

@@ -19,6 +19,7 @@ export { type DescribedField, type DescribeOptions, type Description, describe }
 export { type Preview, type PreviewOptions, preview } from './commands/preview.ts';
 export type { Connection, Driver, Stage, Transaction, WriteRequest } from './contracts/driver.ts';
 export type { ByteSink, ByteSource, Catalog, Editor, FileStore, Format, FormatWriter } from './contracts/format.ts';
+export type { ExecuteRequest, SqlParameter, SqlRunner, SqlStatement } from './contracts/sql.ts';
 export type { Dialect, Partition, ReadRequest, Table, TableFacts, UntypedField } from './contracts/table.ts';
 export { batchFitterFor, checkSameUnit, illFormedCells, pairFields, unpairedFields } from './conversion/fit-batch.ts';
 export { converterFor, fitterFor, hasType } from './conversion/fit-column.ts';
@@ -113,6 +114,7 @@ export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data
 export { Endpoint } from './streams/endpoint.ts';
 export { chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
 export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts';
+export { Reading } from './streams/reading.ts';
 export { Replay } from './streams/replay.ts';
 export { singleTableEndpoint } from './streams/single-table.ts';
 export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';
@@ -137,6 +139,7 @@ export {
   withoutExponent,
 } from './values/decimal.ts';
 export { numberFrom, numberText, parseJson, stringifyJson } from './values/json.ts';
+export { checkMicroseconds } from './values/microseconds.ts';
 export { clockText, type Epoch, isoOfSerial, type SerialLook, serialOfIso } from './values/serials.ts';
 export { cellTextOf, parsePlain, textOf } from './values/text.ts';
 export { comparableTime, fractionDigitsOf, secondsIn, shiftTime } from './values/time.ts';

@@ -1,35 +1,29 @@
-import { Decimal, publishSql, RunError, stringifyJson, textOf, type Value, withoutExponent } from '@decant/core';
-import type { QueryParameter, TableSchema } from '@google-cloud/bigquery';
+import { publishSql, RunError, type SqlParameter } from '@decant/core';
+import type { TableSchema } from '@google-cloud/bigquery';
 import type { Api } from '../api.ts';
 import { type Job, newJobReference, runJob } from '../jobs.ts';
+import { parameterOf } from '../parameters.ts';
 import type { Listing } from './table.ts';
 
-function parameterOf(value: Value): QueryParameter {
-  const typed = (type: string, text: string | undefined): QueryParameter => ({
-    parameterType: { type },
-    parameterValue: { value: text },
-  });
-  if (value === null) return typed('STRING', undefined);
-  if (typeof value === 'string') return typed('STRING', value);
-  if (typeof value === 'boolean') return typed('BOOL', textOf(value));
-  if (typeof value === 'bigint' || Number.isSafeInteger(value)) return typed('INT64', String(value));
-  if (typeof value === 'number') return typed('FLOAT64', textOf(value));
-  if (value instanceof Decimal) return typed('BIGNUMERIC', withoutExponent(value.digits));
-  return value instanceof Uint8Array ? typed('BYTES', textOf(value)) : typed('JSON', stringifyJson(value));
+type Configuration = NonNullable<Job['configuration']>['query'];
+
+export function queryConfiguration(api: Api, sql: string, parameters: readonly SqlParameter[]): Configuration {
+  return {
+    query: sql,
+    useLegacySql: false,
+    defaultDataset: { projectId: api.project, datasetId: api.dataset },
+    ...(parameters.length > 0 && { parameterMode: 'POSITIONAL', queryParameters: parameters.map(parameterOf) }),
+  };
 }
 
 /** Runs a query, once a dry run, which is free, has shown that it only reads. */
 export async function runQuery(
   api: Api,
   sql: string,
-  { parameters = [], signal }: { parameters?: readonly Value[]; signal?: AbortSignal } = {},
+  parameters: readonly SqlParameter[],
+  signal?: AbortSignal,
 ): Promise<Listing> {
-  const query = {
-    query: sql,
-    useLegacySql: false,
-    defaultDataset: { projectId: api.project, datasetId: api.dataset },
-    ...(parameters.length > 0 && { parameterMode: 'POSITIONAL', queryParameters: parameters.map(parameterOf) }),
-  };
+  const query = queryConfiguration(api, sql, parameters);
   const jobReference = await newJobReference(api, signal);
   const { jobId, location, projectId } = jobReference;
   const data = { jobReference: { projectId, location }, configuration: { query, dryRun: true } };

@@ -72,6 +72,8 @@ export class MysqlClient {
       const connection = mysql.createConnection({
         connectTimeout: CONNECT_TIMEOUT_MS,
         enableKeepAlive: true,
+        // The server has one allowance for all its clients, which the library's default would use up.
+        maxPreparedStatements: 100,
         ...(await access.settings()),
         ...EXACT,
       });

@@ -1,4 +1,5 @@
 import { type Field, isNumeric, type Since } from '@decant/core';
+import { mysqlBinding } from '../binding.ts';
 import { isHeldAsText, noteOf } from '../columns/column.ts';
 import { commentText } from '../columns/note.ts';
 import type { Dialect, SqlColumn, TableColumn } from '../contracts.ts';
@@ -18,6 +19,7 @@ export class MysqlDialect implements Dialect {
   readonly name: string;
   /** One under which different strings are different, even by case, accent or a space at the end. */
   readonly #collation: string;
+  readonly binding = mysqlBinding;
   readonly quote = backQuoted;
   readonly nativeType = nativeType;
   readonly typesFor = typesFor;

@@ -82,6 +82,26 @@ export class MysqlSession implements Session {
     await this.run('START TRANSACTION WITH CONSISTENT SNAPSHOT');
   }
 
+  async endReading(): Promise<void> {
+    await this.run('ROLLBACK');
+    await this.run('SET SESSION TRANSACTION READ WRITE');
+  }
+
+  async beginWriting(): Promise<void> {
+    await this.run('START TRANSACTION');
+  }
+
+  async execute(sql: string, parameters: readonly Value[]): Promise<void> {
+    // Not every statement can be prepared.
+    await (parameters.length > 0 ? this.client.rows(sql, parameters.map(parameterOf)) : this.client.rows(sql));
+  }
+
+  async interrupt(connect: () => Promise<Session>): Promise<void> {
+    if (!this.isReusable || !this.client.isBusy) return;
+    const other = await connect();
+    await other.run(`KILL ${this.client.threadId}`).finally(() => other.close());
+  }
+
   async *select(sql: string, columns: readonly SqlColumn[]): AsyncGenerator<Column[]> {
     yield* runsOf(await this.client.stream(sql, []), columns);
   }

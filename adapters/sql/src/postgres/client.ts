@@ -1,8 +1,20 @@
+import { once } from 'node:events';
 import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
-import type { Client, ClientConfig, DatabaseError, QueryArrayResult, Submittable } from 'pg';
+import type { Client, ClientConfig, Connection, DatabaseError, QueryArrayResult, Submittable } from 'pg';
 import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost, type ServerAccess } from '../server.ts';
 
 export type TextRow = (string | null)[];
+
+/** What node-postgres has for cancelling, and leaves out of its types. */
+interface CancelKey {
+  readonly processID: number;
+  readonly secretKey: number;
+}
+
+interface CancelLine extends Connection {
+  connect(portOrPath: number | string, host?: string): void;
+  cancel(processId: number, secretKey: number): void;
+}
 
 const LONGEST_DETAIL = 200;
 /** The library's own parsers round numbers, and read times in the process's zone. */
@@ -105,6 +117,18 @@ export class PostgresClient {
     this.unfinished = undefined;
     await finish?.();
     if (this.#failure) throw this.#failure;
+  }
+
+  /** By the protocol's own request, which a pooler passes to the right backend. The server hangs up once it has acted. */
+  async cancel(): Promise<void> {
+    if (!this.isOpen || !(this.isBusy || this.unfinished)) return;
+    const { default: pg } = await import('pg');
+    const { host, port, processID, secretKey } = this.#client as Client & CancelKey;
+    const line = new pg.Connection() as unknown as CancelLine;
+    line.on('connect', () => line.cancel(processID, secretKey));
+    if (host.startsWith('/')) line.connect(`${host}/.s.PGSQL.${port}`);
+    else line.connect(port, host);
+    await once(line, 'end', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) }).finally(() => line.stream.destroy());
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,5 @@
 import { isNumeric } from '@decant/core';
+import { postgresBinding } from '../binding.ts';
 import { isHeldAsText, noteOf } from '../columns/column.ts';
 import { commentText } from '../columns/note.ts';
 import type { Dialect, SqlColumn } from '../contracts.ts';
@@ -68,6 +69,7 @@ function definitionOf(layout: Layout): string[] {
 
 export const postgresDialect: Dialect = {
   name: 'PostgreSQL',
+  binding: postgresBinding,
   quote: doubleQuoted,
   columnName,
   foldName: (name) => name,

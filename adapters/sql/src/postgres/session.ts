@@ -13,6 +13,7 @@ import { describedColumn } from '../columns/column.ts';
 import { noteInComment } from '../columns/note.ts';
 import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
 import { numbered, resultColumn, selectionOf, sourceField } from '../read-table.ts';
+import { LOCK_TIMEOUT_SECONDS } from '../server.ts';
 import { bareQuery } from '../standard-sql.ts';
 import { describeTable, tablesIn } from './catalog.ts';
 import type { PostgresClient } from './client.ts';
@@ -25,6 +26,9 @@ import { parseTableName, sqlName } from './table-name.ts';
 /** They last only for the transaction, so that a pooler can hand the connection on. */
 export const OUTPUT_SETTINGS = `SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
   SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex`;
+
+/** For the transaction, unless the server has a limit of its own. */
+export const LIMIT_LOCK_WAITS = `set_config('lock_timeout', coalesce(nullif(current_setting('lock_timeout'), '0'), '${LOCK_TIMEOUT_SECONDS}s'), true)`;
 
 function parameterOf(value: Value): string | Buffer | null {
   return value === null ? null : value instanceof Uint8Array ? Buffer.from(value) : textOf(value);
@@ -81,6 +85,22 @@ export class PostgresSession implements Session {
     await this.run(
       `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${OUTPUT_SETTINGS}; SET LOCAL synchronize_seqscans = off; SELECT 1`,
     );
+  }
+
+  async endReading(): Promise<void> {
+    await this.run('ROLLBACK');
+  }
+
+  async beginWriting(): Promise<void> {
+    await this.run(`BEGIN; SELECT ${LIMIT_LOCK_WAITS}`);
+  }
+
+  async execute(sql: string, parameters: readonly Value[]): Promise<void> {
+    await this.client.query(sql, parameters.map(parameterOf));
+  }
+
+  interrupt(): Promise<void> {
+    return this.client.cancel();
   }
 
   async *select(

@@ -2,11 +2,11 @@ import { DataError, quote } from '@decant/core';
 import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { appearedMeanwhile, checkKeyIsUnique, checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
-import { LOCK_TIMEOUT_SECONDS, rethrowFromCommit, stagingName } from '../server.ts';
+import { rethrowFromCommit, stagingName } from '../server.ts';
 import { doubleQuoted, primaryKeyClause } from '../standard-sql.ts';
 import { isFromServer } from './client.ts';
 import { columnDefinition, commentStatements, literal, postgresDialect } from './dialect.ts';
-import { OUTPUT_SETTINGS, type PostgresSession } from './session.ts';
+import { LIMIT_LOCK_WAITS, OUTPUT_SETTINGS, type PostgresSession } from './session.ts';
 import { PostgresStaging } from './staging.ts';
 import { sqlName } from './table-name.ts';
 
@@ -38,10 +38,7 @@ export class PostgresWriter implements Writer {
     const session = await connect();
     try {
       await session.run(`BEGIN ISOLATION LEVEL READ COMMITTED; ${OUTPUT_SETTINGS}`);
-      const [[backend]] = await session.rows(
-        `SELECT pg_backend_pid(),
-           set_config('lock_timeout', coalesce(nullif(current_setting('lock_timeout'), '0'), '${LOCK_TIMEOUT_SECONDS}s'), true)`,
-      );
+      const [[backend]] = await session.rows(`SELECT pg_backend_pid(), ${LIMIT_LOCK_WAITS}`);
       return new PostgresWriter(session, Number(backend), connect);
     } catch (error) {
       await session.close();

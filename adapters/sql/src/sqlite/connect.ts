@@ -12,8 +12,10 @@ export async function connectSqlite(address: string): Promise<Connection> {
   return new SqlConnection({
     dialect: sqliteDialect,
     identity: `sqlite:${path}`,
+    readersBlockWriters: true,
     // A file that isn't there yet is an empty database.
-    openSession: async () => new SqliteSession(await openFile(existsSync(path) ? path : ':memory:')),
+    openSession: async (create) =>
+      new SqliteSession(await openFile(create || existsSync(path) ? path : ':memory:', { create })),
     openWriter: () => SqliteWriter.open(path),
   });
 }

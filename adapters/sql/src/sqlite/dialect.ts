@@ -1,4 +1,5 @@
 import { isNumeric, isTemporal } from '@decant/core';
+import { sqliteBinding } from '../binding.ts';
 import { noteOf } from '../columns/column.ts';
 import { noteText } from '../columns/note.ts';
 import type { Dialect, SqlColumn } from '../contracts.ts';
@@ -55,6 +56,7 @@ function definitionOf({ table, sql, columns, key, added }: Layout): string[] {
 
 export const sqliteDialect: Dialect = {
   name: 'SQLite',
+  binding: sqliteBinding,
   quote: doubleQuoted,
   columnName: (wanted, suffix) => wanted.toWellFormed().replaceAll('\0', '_') + suffix,
   foldName: (name) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),

@@ -63,6 +63,20 @@ export class SqliteSession implements Session {
     await this.rows('SELECT 1 FROM sqlite_schema LIMIT 1');
   }
 
+  async endReading(): Promise<void> {
+    await this.run('ROLLBACK');
+    await this.run('PRAGMA query_only = OFF');
+  }
+
+  async beginWriting(): Promise<void> {
+    // With less than the exclusive lock, a reader could still make the commit wait.
+    await this.run('BEGIN EXCLUSIVE');
+  }
+
+  async execute(sql: string, parameters: readonly Value[]): Promise<void> {
+    await patiently(() => this.handle.prepare(sql).run(...parameters.map(parameterOf)));
+  }
+
   async *select(
     sql: string,
     columns: readonly SqlColumn[],

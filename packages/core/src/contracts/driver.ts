@@ -6,6 +6,7 @@ import type { Location } from '../location.ts';
 import type { Notify } from '../notice.ts';
 import type { Since, WriteMode, WriteOptions } from '../options.ts';
 import type { JsonObject } from '../values/value.ts';
+import type { SqlRunner } from './sql.ts';
 import type { ReadRequest, Table } from './table.ts';
 
 /** An adapter for a kind of store. It lists, reads and stages datasets; the core derives the rest. */
@@ -40,6 +41,8 @@ export interface Connection {
   maximum?(dataset: string, field: string): Promise<Since | undefined>;
   /** What staging and committing would run, without doing it. Types that the store can't hold go to `notify`. */
   plan?(request: WriteRequest): Promise<string[]>;
+  /** For a store that runs SQL: what a pipeline's `query` and `execute` steps need. */
+  sql?(): SqlRunner;
   close?(): Promise<void>;
 }
 

@@ -4,6 +4,9 @@ export { GOOGLE_RETRIES, googleError, googleStatusOf, loadGoogleCredentials } fr
 export { importPeer } from './import-peer.ts';
 export { retrying, timeoutMilliseconds } from './patience.ts';
 
+export const getJson: typeof import('./http/get-json.ts').getJson = async (...request) =>
+  (await import('./http/get-json.ts')).getJson(...request);
+
 /** A file on a web server, as a connection. */
 export const connectToUrl: Driver['connect'] = async (location, format) =>
   (await import('./http/connection.ts')).httpConnection(location, format);

@@ -44,7 +44,7 @@ export function silence(milliseconds: number): Error {
 }
 
 /** The clock runs only while a chunk is awaited, so a slow reader is never taken for a silent server. */
-async function* chunksOf(body: Readable, signal: AbortSignal): AsyncGenerator<Buffer> {
+export async function* chunksOf(body: Readable, signal: AbortSignal): AsyncGenerator<Buffer> {
   const limit = timeoutMilliseconds();
   const watch = (): NodeJS.Timeout => setTimeout(() => body.destroy(silence(limit)), limit);
   const stop = (): void => void body.destroy();

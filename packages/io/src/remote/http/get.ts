@@ -17,6 +17,13 @@ export interface Answer {
   readonly url: URL;
 }
 
+/** What goes to one origin and to no other: the user and password in its URL, and these headers. */
+export interface Credentials {
+  readonly home: URL;
+  /** With names in lower case. */
+  readonly headers?: OutgoingHttpHeaders;
+}
+
 function send(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal | undefined): Promise<IncomingMessage> {
   const limit = timeoutMilliseconds();
   const bare = Object.assign(new URL(url), { username: '', password: '' });
@@ -70,13 +77,20 @@ function refusal({ statusCode: status = 0, headers }: IncomingMessage): RunError
   return new RunError('CONNECTION_FAILED', reason, { hint });
 }
 
-/** One GET, with its redirects. The user and password in the URL go to its own origin and to no other. */
-export async function get(first: URL, headers: OutgoingHttpHeaders, signal?: AbortSignal): Promise<Answer> {
+/** One GET, with its redirects. */
+export async function get(
+  first: URL,
+  headers: OutgoingHttpHeaders,
+  signal?: AbortSignal,
+  credentials: Credentials = { home: first },
+): Promise<Answer> {
   let url = first;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const authorization = authorizationOf(url.origin === first.origin ? first : url);
+    const { home } = credentials;
+    const own =
+      url.origin === home.origin ? { ...authorizationOf(home), ...credentials.headers } : authorizationOf(url);
     const usual = { accept: '*/*', 'accept-encoding': 'identity', 'user-agent': 'decant' };
-    const response = await send(url, { ...usual, ...authorization, ...headers }, signal);
+    const response = await send(url, { ...usual, ...headers, ...own }, signal);
     const { statusCode = 0, headers: answered } = response;
     if (statusCode === 200 || statusCode === 203 || (statusCode === 206 && headers.range)) return { response, url };
     response.destroy();

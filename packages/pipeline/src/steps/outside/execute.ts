@@ -1,0 +1,123 @@
+import {
+  Batch,
+  checkChoice,
+  decodeBatch,
+  encodeBatch,
+  type FieldType,
+  rawBatchOf,
+  Spool,
+  type SqlStatement,
+} from '@decant/core';
+import type { AnyRow, Operator } from '../../graph/operator.ts';
+import type { StepScope } from '../../graph/scope.ts';
+import type { Table } from '../../graph/table.ts';
+import { checkOptionNames } from '../check-option-names.ts';
+import { statementOf } from './sql.ts';
+import {
+  type BatchSize,
+  type BuildSql,
+  builtFor,
+  checkedBatchSize,
+  connect,
+  type FixedSql,
+  fixedSql,
+  rethrowIn,
+} from './statements.ts';
+
+const MOMENTS = ['after commit', 'immediately'] as const;
+
+export interface ExecuteOptions extends BatchSize {
+  /**
+   * `after commit`, the default, runs all the statements in one transaction once every target has been committed, and
+   * none if the run fails. `immediately` commits those of each batch as it passes, and a later error undoes nothing.
+   */
+  readonly when?: (typeof MOMENTS)[number];
+  /** False is for statements that no transaction may hold, such as VACUUM. Each then takes effect by itself. */
+  readonly transaction?: boolean;
+}
+
+type Statements = Iterable<SqlStatement> | AsyncIterable<SqlStatement>;
+type Run = (statements: Statements) => Promise<void>;
+
+const NO_ROWS: Table = { fields: [], batches: { async *[Symbol.asyncIterator]() {} } };
+
+function newSpool(scope: StepScope): Spool {
+  const spool = new Spool();
+  scope.defer(() => spool.close());
+  return spool;
+}
+
+/** Keeps the statements in a spool, as batches, which can hold any value: a row for the text, and one for each parameter. */
+function afterCommit(run: Run, scope: StepScope): Run {
+  const spool = newSpool(scope);
+  let isEmpty = true;
+  function* kept(): Generator<SqlStatement> {
+    const next = spool.reader();
+    for (let bytes = next(); bytes; bytes = next()) {
+      const [[text, ...values], [, ...types]] = decodeBatch(bytes).columns.map((column) => column.values());
+      const parameters = values.map((value, index) => ({
+        value,
+        type: (types[index] ?? undefined) as FieldType | undefined,
+      }));
+      yield { text: String(text), parameters };
+    }
+  }
+  scope.afterCommit(async () => (isEmpty ? undefined : run(kept())));
+  return async (statements) => {
+    for await (const { text, parameters } of statements) {
+      const rows = [[text], ...parameters.map(({ value, type }) => [value, type ?? null])];
+      spool.add(encodeBatch(rawBatchOf(['value', 'type'], rows)));
+      isEmpty = false;
+    }
+  };
+}
+
+/** The same rows, once the last has come, so that no step before this one is still reading. */
+async function readAhead(table: Table, scope: StepScope): Promise<Table> {
+  const spool = newSpool(scope);
+  for await (const batch of table.batches) spool.add(encodeBatch(batch));
+  async function* batches(): AsyncGenerator<Batch> {
+    const next = spool.reader();
+    for (let bytes = next(); bytes; bytes = next()) yield new Batch(table.fields, decodeBatch(bytes));
+  }
+  return { ...table, batches: batches() };
+}
+
+/** Runs SQL and discards its results: once, or, given a function, for each batch. The rows pass on unchanged. */
+export function execute<Row = AnyRow>(
+  location: string | URL,
+  build: FixedSql | readonly FixedSql[] | BuildSql<Row>,
+  options: ExecuteOptions = {},
+): Operator<Row> {
+  checkOptionNames(options, ['when', 'transaction', 'batchSize']);
+  const { when = 'after commit', transaction = true } = options;
+  checkChoice('when', when, MOMENTS);
+  const batchSize = checkedBatchSize(options);
+  const fixed = typeof build === 'function' ? [] : fixedSql(build);
+  return {
+    name: 'execute',
+    settings: { location: String(location), build, options },
+    isSource: fixed.length > 0,
+    hasEffects: true,
+    async open(input, scope) {
+      const database = await connect(location, scope);
+      const { runner } = database;
+      const now: Run = (statements) =>
+        runner.execute(statements, { transaction, signal: scope.signal }).catch(rethrowIn(database));
+      let table = input.count > 0 ? await input.typed() : NO_ROWS;
+      if (when === 'immediately' && runner.readersBlockWriters) table = await readAhead(table, scope);
+      const run = when === 'immediately' ? now : afterCommit(now, scope);
+      if (typeof build !== 'function') {
+        await run(fixed.map((each) => statementOf(each, runner)));
+        return table;
+      }
+      const passing = async function* (): AsyncGenerator<Batch> {
+        for await (const batch of table.batches) {
+          for await (const statements of builtFor(batch, build, batchSize, database)) await run(statements);
+          yield batch;
+        }
+      };
+      return { ...table, batches: passing() };
+    },
+  };
+}
