@@ -5,6 +5,8 @@ import {
   encodeBatch,
   type FieldType,
   rawBatchOf,
+  type DecantError,
+  RunError,
   Spool,
   type SqlStatement,
 } from '@decant/core';
@@ -47,6 +49,13 @@ function newSpool(scope: StepScope): Spool {
   return spool;
 }
 
+/** Whoever reads the error must not take it that the run has left nothing behind. */
+function rethrowAsLate(cause: DecantError): never {
+  const reason = cause.code === 'ABORTED' ? 'Stopped before the end.' : cause.reason;
+  const hint = [cause.hint, "The run's targets, if it has any, had been committed by then."].join(' ').trim();
+  throw new RunError('PARTIAL_COMMIT', reason, { ...cause.where, hint, cause });
+}
+
 /** Keeps the statements in a spool, as batches, which can hold any value: a row for the text, and one for each parameter. */
 function afterCommit(run: Run, scope: StepScope): Run {
   const spool = newSpool(scope);
@@ -62,7 +71,7 @@ function afterCommit(run: Run, scope: StepScope): Run {
       yield { text: String(text), parameters };
     }
   }
-  scope.afterCommit(async () => (isEmpty ? undefined : run(kept())));
+  scope.afterCommit(async () => (isEmpty ? undefined : run(kept()).catch(rethrowAsLate)));
   return async (statements) => {
     for await (const { text, parameters } of statements) {
       const rows = [[text], ...parameters.map(({ value, type }) => [value, type ?? null])];

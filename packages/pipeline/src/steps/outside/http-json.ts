@@ -20,10 +20,12 @@ import {
   stringifyJson,
 } from '@decant/core';
 import { getJson } from '@decant/io';
+import { checkOptionNames } from '../check-option-names.ts';
 import { checkPaging, type JsonPage, type JsonPath, type Paging, pagerFor, pathText, valueAt } from './paging.ts';
 
-export interface HttpJsonOptions
-  extends Pick<ReadOptions, 'schema' | 'types' | 'expand' | 'decimals' | 'select' | 'limit'> {
+const READ_OPTIONS = ['schema', 'types', 'expand', 'decimals', 'select', 'limit'] as const;
+
+export interface HttpJsonOptions extends Pick<ReadOptions, (typeof READ_OPTIONS)[number]> {
   /** Where a page has its records. By default the body is the list of them, or is one. */
   readonly records?: JsonPath | ((body: JsonValue) => readonly unknown[]);
   /** How to find the next page. The default is `link`. */
@@ -125,6 +127,7 @@ async function* batchesOf(pages: AsyncIterable<JsonPage>): AsyncGenerator<RawBat
 
 /** The records of a JSON API, page after page. Each reading asks the server again. */
 export function httpJson(url: string | URL, options: HttpJsonOptions = {}): SourceStream {
+  checkOptionNames(options, ['records', 'paging', 'headers', 'maxPages', 'name', ...READ_OPTIONS]);
   const { records, paging = 'link', headers = {}, maxPages = 100_000, name, ...reading } = options;
   checkPaging(paging);
   checkCount('maxPages', maxPages);
