@@ -75,7 +75,9 @@ export class Reading {
       const fraction = total ? rows / total : this.table.fractionRead?.();
       control.onProgress?.({ phase, dataset: this.#label, rows, fraction });
       const origin = { ...raw.origin, dataset: raw.origin.dataset ?? this.#label };
-      yield { ...(expand ? expandObjects(raw) : raw), origin };
+      const flat = expand ? expandObjects(raw) : raw;
+      // In a `Batch` the names are a getter, which a spread leaves behind.
+      yield { ...flat, names: flat.names, origin };
       if (rows >= limit) return;
     }
   }
