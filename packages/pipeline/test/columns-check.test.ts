@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { source, target } from 'decant';
 import { expect, test } from 'vitest';
 import { readAll, scratch } from '../../../test/helpers.ts';
-import { check, pipeline } from '../src/index.ts';
+import { check } from '../src/index.ts';
+import { pipeline } from './outside-helpers.ts';
 
 function checking(checks, options = {}) {
   const path = scratch({

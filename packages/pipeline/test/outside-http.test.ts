@@ -26,7 +26,8 @@ async function serve(handle: (query: URLSearchParams, response: ServerResponse, 
 const ITEMS = [1, 2, 3, 4, 5].map((id) => ({ id }));
 const from = (start: number | string | null) => ITEMS.slice(Number(start), Number(start) + 2);
 const after = (start: string | null) => (Number(start) < 3 ? Number(start) + 2 : null);
-const idsOf = async (...parameters: Parameters<typeof httpJson>) => (await readAll(httpJson(...parameters))).rows.flat();
+const idsOf = async (...parameters: Parameters<typeof httpJson>) =>
+  (await readAll(httpJson(...parameters))).rows.flat();
 
 test('follows Link headers by default, and names a table after the path', async () => {
   const { url, requests } = await serve((query, response) => {
@@ -42,11 +43,17 @@ test('follows Link headers by default, and names a table after the path', async 
 });
 
 test.each([
-  [{ next: '@odata.nextLink' }, (q) => [q.get('at'), { '@odata.nextLink': after(q.get('at')) && `?k=1&at=${after(q.get('at'))}` }]],
+  [
+    { next: '@odata.nextLink' },
+    (q) => [q.get('at'), { '@odata.nextLink': after(q.get('at')) && `?k=1&at=${after(q.get('at'))}` }],
+  ],
   [{ cursor: 'meta.next', parameter: 'c' }, (q) => [q.get('c'), { meta: { next: after(q.get('c')) } }]],
   [{ page: 'p' }, (q) => [(q.get('p') - 1) * 2]],
   [{ offset: 'o' }, (q) => [q.get('o')]],
-  [({ body, records }) => body.more && `?k=1&after=${records.at(-1).id}`, (q) => [q.get('after'), { more: !!after(q.get('after')) }]],
+  [
+    ({ body, records }) => body.more && `?k=1&after=${records.at(-1).id}`,
+    (q) => [q.get('after'), { more: !!after(q.get('after')) }],
+  ],
 ])('pages by %o, and keeps the other parameters', async (paging, answer) => {
   const { url, requests } = await serve((query) => {
     const [start, rest] = answer(query);
@@ -62,7 +69,9 @@ test('keeps every digit, in records and in cursors, and unites the fields of all
       ? '{"rows":[{"id":2,"at":{"price":0.12345678901234567891}}]}'
       : '{"rows":[{"id":9007199254740993}],"c":9007199254740993}',
   );
-  const { names, rows } = await readAll(httpJson(url, { records: 'rows', expand: true, paging: { cursor: 'c', parameter: 'c' } }));
+  const { names, rows } = await readAll(
+    httpJson(url, { records: 'rows', expand: true, paging: { cursor: 'c', parameter: 'c' } }),
+  );
   expect(names).toEqual(['id', 'at.price']);
   expect(rows).toEqual([
     [9007199254740993n, null],
@@ -82,7 +91,10 @@ test.each(['page', 'redirect'])('no header or password follows a %s to another o
   });
   await idsOf(home.url.replace('//', '//ann:secret@'), { headers: { 'X-Api-Key': 'secret' } });
   expect(home.requests[0].headers).toMatchObject({ 'x-api-key': 'secret', authorization: expect.any(String) });
-  expect(other.requests.map(({ headers }) => headers['x-api-key'] ?? headers.authorization)).toEqual([undefined, undefined]);
+  expect(other.requests.map(({ headers }) => headers['x-api-key'] ?? headers.authorization)).toEqual([
+    undefined,
+    undefined,
+  ]);
 });
 
 test('asks again after a passing failure or a cut, and gives each record once', async () => {
@@ -131,7 +143,9 @@ test('a limit spares the later pages, and a second reading asks again', async ()
 test('a signal ends the wait for a silent server', async () => {
   const stop = new AbortController();
   const { url, requests } = await serve(() => void stop.abort());
-  await expect(copy(httpJson(url), scratch()('out.csv'), { signal: stop.signal })).rejects.toMatchObject({ code: 'ABORTED' });
+  await expect(copy(httpJson(url), scratch()('out.csv'), { signal: stop.signal })).rejects.toMatchObject({
+    code: 'ABORTED',
+  });
   await vi.waitFor(() => expect(requests[0].socket.destroyed).toBe(true));
 });
 

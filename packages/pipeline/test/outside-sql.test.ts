@@ -7,8 +7,8 @@ import { readAll, scratch } from '../../../test/helpers.ts';
 import { startMysql } from '../../../test/servers/mysql.ts';
 import { startPostgres } from '../../../test/servers/postgres.ts';
 import { lacks, type TestServer } from '../../../test/servers/server.ts';
-import { execute, pipeline, query, sample, sql } from '../src/index.ts';
-import { outputOf, watchSql } from './outside-helpers.ts';
+import { execute, query, sample, sql } from '../src/index.ts';
+import { outputOf, pipeline, watchSql } from './outside-helpers.ts';
 
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => ({ id: index + 1 }));
 const idsOf = (rows) => rows.map(({ id }) => id);
@@ -54,12 +54,12 @@ for (const { store, start, isMissing, sleep, sleepers } of [
       execute(db, (rows) => sql`INSERT INTO log VALUES ${rows.map(({ id }) => [id])}`, { batchSize: 2, ...options });
 
     test("a query for each batch gives rows of the store's types, and null skips a batch", async () => {
-      const orders = numbered(7).map(({ id }) => ({ id, day: `2020-01-0${id}`, paid: id > 1, note: AWKWARD }));
+      const orders = numbered(7).map(({ id }) => ({ id, day: `2020-01-0${id}`, price: id / 4, note: AWKWARD }));
       await copy(fromRecords(orders), `${db}#orders`);
       const lookUp = (rows) =>
         rows[0].id === 3 ? null : sql`SELECT * FROM orders WHERE id IN (${idsOf(rows)}) ORDER BY id`;
       const { types, rows } = await outputOf(fromRecords(numbered(5)), query(db, lookUp, { batchSize: 2 }));
-      expect(types).toEqual(['integer', 'date', 'boolean', 'string']);
+      expect(types).toEqual(['integer', 'date', 'float', 'string']);
       expect(rows).toEqual([0, 1, 4].map((index) => Object.values(orders[index])));
     });
 

@@ -1,12 +1,12 @@
 import {
   Batch,
   checkChoice,
+  type DecantError,
   decodeBatch,
   encodeBatch,
   type FieldType,
-  rawBatchOf,
-  type DecantError,
   RunError,
+  rawBatchOf,
   Spool,
   type SqlStatement,
 } from '@decant/core';

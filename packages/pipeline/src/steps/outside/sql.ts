@@ -6,8 +6,14 @@ type Part = string | SqlParameter | { readonly identifier: string };
 
 /** A list after `IN` or `VALUES`, with or without its bracket. */
 const BEFORE_LIST = /\b(?:in|values)\s*(\(\s*)?$/i;
-/** Quoted text, a quoted name or a comment that is complete, or else the sign that starts one which is not. */
-const QUOTING = /'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|`[^`]*`|--\s[^\n]*\n|\/\*.*?\*\/|(['"`]|--\s|\/\*)/gs;
+/**
+ * Quoted text, a quoted name or a comment that is complete, or else the sign that starts one which is not. In some
+ * dialects a backslash escapes a quote, and in others it doesn't.
+ */
+const QUOTINGS = [
+  /'[^']*'|"[^"]*"|`[^`]*`|--\s[^\n]*\n|\/\*.*?\*\/|(['"`]|--\s|\/\*)/gs,
+  /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|--\s[^\n]*\n|\/\*.*?\*\/|(['"`]|--\s|\/\*)/gs,
+];
 
 /** A statement or a part of one, with its values kept apart from its text. Made by the `sql` tag. */
 export class Sql {
@@ -58,7 +64,9 @@ function checkTemplate(texts: TemplateStringsArray): void {
   if (!Array.isArray(texts?.raw) || texts.some((text) => typeof text !== 'string')) {
     throw misuse('sql is a tag for a template, in which a backslash is written twice.', 'Write sql`SELECT …`.');
   }
-  if (texts.slice(0, -1).some((text) => [...text.matchAll(QUOTING)].some(([, opening]) => opening))) {
+  const endsOpen = (text: string): boolean =>
+    QUOTINGS.every((quoting) => [...text.matchAll(quoting)].some(([, opening]) => opening));
+  if (texts.slice(0, -1).some(endsOpen)) {
     throw misuse(
       'A value in the SQL is between quotes, or in a comment.',
       'Leave the quotes out, and put any % into the value. For a name, use sql.identifier.',
