@@ -68,6 +68,8 @@ describe('setTypes', () => {
   test("a format makes no other value of a store's own number", async () => {
     const { rows } = await through(fromRecords([{ a: 1.234 }]), setTypes({ a: 'decimal:comma' }));
     expect(rows).toEqual([[1.234]]);
+    const mixed = await through(fromRecords([{ a: 1.234 }, { a: '1.234' }]), setTypes({ a: 'decimal:comma' }));
+    expect(mixed.rows).toEqual([[1.234], [1234]]);
   });
 
   test('a value that would lose something makes its row bad', async () => {
@@ -170,6 +172,14 @@ describe('unpivot', () => {
   ])('finds a type that holds every value: %#', async (record, type, texts) => {
     const { types, rows } = await through(fromRecords([record]), unpivot(['a', 'b']));
     expect([types[1], rows.map(([, value]) => String(value))]).toEqual([type, texts]);
+  });
+
+  test('its batches are no longer than those that come in, however many fields it turns', async () => {
+    const wide = Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`f${n}`, n]));
+    const input = fromRecords(Array(1000).fill(wide));
+    await input.initialize();
+    const batches = await collect(runSteps(input.batches(), [unpivot(/f/).start(input.fields)]));
+    expect(batches.map(({ length }) => length)).toEqual(Array(50).fill(1000));
   });
 
   test('a key that the rows now repeat is no key', async () => {

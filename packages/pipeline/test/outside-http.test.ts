@@ -140,6 +140,12 @@ test('a limit spares the later pages, and a second reading asks again', async ()
   expect((await readAll(input)).rows.flat()).toEqual([3, 4]);
 });
 
+test("a paging function may change its page's URL, and a second reading starts afresh", async () => {
+  const { url } = await serve((query) => from(query.get('at')));
+  const input = httpJson(url, { paging: (page) => page.number === 1 && Object.assign(page.url, { search: 'at=2' }) });
+  for (const _ of [1, 2]) expect((await readAll(input)).rows.flat()).toEqual([1, 2, 3, 4]);
+});
+
 test('a signal ends the wait for a silent server', async () => {
   const stop = new AbortController();
   const { url, requests } = await serve(() => void stop.abort());

@@ -17,6 +17,8 @@ export interface StepRun {
   readonly fields: readonly Field[];
   /** Once true, no more input is read. Leave it undefined if that never happens. */
   readonly isDone?: boolean;
+  /** For a step that multiplies rows: cuts a batch into parts to process, so that no result is too large. */
+  split?(batch: Batch): Iterable<Batch>;
   /** A batch's `badRows` must be passed on; `Batch`'s own methods do that. */
   process(batch: Batch): Batch | Promise<Batch>;
   /** Runs after the last batch. It may give further batches, or throw to fail the run. */
@@ -43,7 +45,7 @@ export function startSteps(
 async function* runStep(batches: AsyncIterable<Batch>, run: StepRun): AsyncGenerator<Batch> {
   try {
     for await (const batch of batches) {
-      yield await run.process(batch);
+      for (const part of run.split?.(batch) ?? [batch]) yield await run.process(part);
       if (run.isDone) break;
     }
     if (run.finish) yield* run.finish();

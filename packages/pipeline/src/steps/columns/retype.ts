@@ -10,6 +10,7 @@ import {
   packText,
   parsePin,
   TextColumn,
+  type Value,
   ValueColumn,
 } from '@decant/core';
 
@@ -39,19 +40,19 @@ function speltCells(from: Field, to: Field): (column: Column) => Column {
   if (from.type === 'string' && to.type === 'json') {
     return (column) => packText(column.values() as (string | null)[], 'untyped');
   }
-  if (!to.spelling && !to.missingValues) return (column) => column;
-  const toText = converterFor({ name: from.name, type: 'string', missingValues: from.missingValues });
+  const isConverterEnough = from.type === 'string' || from.type === 'json' || !(to.spelling ?? to.missingValues);
+  if (isConverterEnough) return (column) => column;
+  const toText = converterFor({ name: from.name, type: 'string' });
   // A store's own numbers and times have no spelling, so that a format can't make other values of them.
   const isSameKind = (isNumeric(from.type) && isNumeric(to.type)) || (isTemporal(from.type) && isTemporal(to.type));
-  const markers = new Set(to.missingValues);
+  const hasFormat = Boolean(to.spelling?.decimalMark ?? to.spelling?.order ?? to.spelling?.pattern);
+  const markers = new Set<Value>(to.missingValues);
   return (column) => {
     const wasText = column.original instanceof TextColumn && column.original.type === 'untyped';
-    const isSpelt =
-      !isSameKind || (wasText && (to.spelling?.decimalMark ?? to.spelling?.order ?? to.spelling?.pattern));
-    if (isSpelt) return toText(column, []);
-    if (markers.size === 0) return column;
-    const texts = toText(column, []).values();
-    return column.take(texts.map((text, row) => (markers.has(text as string) ? -1 : row)));
+    const text = toText(column, []);
+    const [values, texts] = [column.values(), text.values()];
+    const rows = values.map((value, row) => (value === null || markers.has(texts[row]) ? -1 : row));
+    return withoutOriginal((!isSameKind || (wasText && hasFormat) ? text : column).take(rows));
   };
 }
 

@@ -97,6 +97,15 @@ function gathered(columns: readonly Column[], { type }: Field, rows: number[], p
   return areText ? packText(cells as (string | null)[], type) : new ValueColumn(cells);
 }
 
+/** Up to this many parts. The first has the bad rows. */
+function* partsOf(batch: Batch, count: number): Generator<Batch> {
+  const size = Math.ceil(batch.length / count);
+  yield batch.take(range(0, size));
+  for (let start = size; start < batch.length; start += size) {
+    yield batch.take(range(start, Math.min(batch.length, start + size))).withBadRows([]);
+  }
+}
+
 /** Turns fields into rows: each row gives one for each of these fields, with the other fields repeated. */
 export function unpivot<Row = AnyRow>(
   fields: FieldPattern<Row> | UnpivotGroup<Row> | readonly (FieldPattern<Row> | UnpivotGroup<Row>)[],
@@ -138,6 +147,7 @@ export function unpivot<Row = AnyRow>(
       const output = checkFields([...repeated, ...keys.map(({ field }) => field), valueField]);
       return {
         fields: output,
+        split: (batch) => partsOf(batch, turned.length),
         process(batch) {
           const badCells: BadCell[] = [];
           const columns = turned.map((index, place) => conversions[place].convert(batch.columns[index], badCells));

@@ -99,7 +99,9 @@ async function* pagesOf(home: URL, label: string, settings: Settings, request: R
         });
       }
       const answer = await getJson(url, { home, headers }, request.signal);
-      const page = { ...answer, number, records: recordsIn(answer.body, settings.records) };
+      // A copy, which a paging function may change. The password goes from `home` alone.
+      const from = Object.assign(new URL(answer.url), { username: '', password: '' });
+      const page = { ...answer, url: new URL(from), number, records: recordsIn(answer.body, settings.records) };
       const content = pager.counts && digestOf(stringifyJson(page.records));
       if (pager.counts && content === lastContent) {
         const reason = `It has the same records as the page before, so the server ignores ${quote(pager.counts)}.`;
@@ -109,7 +111,7 @@ async function* pagesOf(home: URL, label: string, settings: Settings, request: R
       yield page;
       const next = await pager.next(page);
       if (!next) return;
-      url = resolved(next, page.url);
+      url = resolved(next, from);
     }
   } catch (error) {
     throw number > 1 ? inDataset(error, `${label}, page ${number}`) : error;
