@@ -1,4 +1,6 @@
 import './register.ts';
+import { provideModule } from '@decant/pipeline';
+import * as sdk from './index.ts';
 
 export {
   type BadRow,
@@ -54,6 +56,75 @@ export {
 } from '@decant/core';
 export { type Bytes, type FromBytesOptions, fromBytes, type ToStreamOptions, toStream } from '@decant/io';
 export {
+  type AggregateOptions,
+  type AnyRow,
+  aggregate,
+  auditRows,
+  type BatchStepOptions,
+  batcher,
+  batchStep,
+  branch,
+  type ColumnDeclaration,
+  type ColumnOptions,
+  type Context,
+  check,
+  checkUnique,
+  column,
+  concatenate,
+  contextStep,
+  type DataFrame,
+  dataframeStep,
+  derive,
+  diffPhases,
+  dropDuplicates,
+  dropFields,
+  type ErrorPolicy,
+  execute,
+  filter,
+  findReplace,
+  flatten,
+  type GraphStep,
+  type HttpJsonOptions,
+  httpJson,
+  type JoinOptions,
+  join,
+  type LogEntry,
+  type LogLevel,
+  multi,
+  type Phase,
+  type PhaseDiff,
+  type PhaseOptions,
+  type Pipeline,
+  type PipelineOptions,
+  type PipelineStep,
+  type Processor,
+  passthrough,
+  phase,
+  pipeline,
+  print,
+  query,
+  type RowEvent,
+  type RowFunction,
+  type RowOf,
+  type RowOptions,
+  type RunOptions,
+  type RunResult,
+  rename,
+  route,
+  rowStep,
+  type Sql,
+  type StepStats,
+  sample,
+  select,
+  setTypes,
+  single,
+  sort,
+  split,
+  sql,
+  stages,
+  unpivot,
+} from '@decant/pipeline';
+export {
   type Audit,
   type AuditOptions,
   audit,
@@ -83,3 +154,5 @@ export {
   suggestChecks,
 } from '@decant/quality';
 export { fromKnex, type KnexInstance } from '@decant/sql';
+
+provideModule('decant', sdk);

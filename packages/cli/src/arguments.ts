@@ -24,6 +24,13 @@ export function assignments(text: string, earlier: Readonly<Record<string, strin
   return { ...earlier, [text.slice(0, sign)]: text.slice(sign + 1) };
 }
 
+/** Unlike a field's name, a setting's has no `=`, and its value may have any, or be empty. */
+export function settings(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const sign = text.indexOf('=');
+  if (sign < 1) throw new InvalidArgumentError('It must have the form NAME=VALUE.');
+  return { ...earlier, [text.slice(0, sign)]: text.slice(sign + 1) };
+}
+
 export function header(text: string): NonNullable<ReadOptions['header']> {
   if (text === 'none') return false;
   const match = /^(\d+)(?:-(\d+))?$/.exec(text);

@@ -19,10 +19,10 @@ export function examplesHelp(examples: readonly string[]): string {
 export function addCommand(program: Command, spec: CommandSpec<never>): Command {
   const command = program.command(spec.name).description(spec.summary);
   spec.define(command);
-  const levels = new Option('--log-level <level>', 'error leaves out notices; debug adds stack traces');
+  const levels = new Option('--log-level <level>', 'warn and above leave out notices; debug adds stack traces');
   return withReadingOptions(command)
     .optionsGroup('Output:')
     .option('--json', 'print what the SDK returns')
-    .addOption(levels.choices(['error', 'info', 'debug']))
+    .addOption(levels.choices(['debug', 'info', 'warn', 'error', 'status', 'silent']))
     .addHelpText('after', examplesHelp(spec.examples));
 }

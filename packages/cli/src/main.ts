@@ -9,6 +9,7 @@ import { copyCommand } from './commands/copy.ts';
 import { describeCommand } from './commands/describe.ts';
 import { diffCommand } from './commands/diff.ts';
 import { previewCommand } from './commands/preview.ts';
+import { runCommand } from './commands/run.ts';
 import { type OutputFlags, Session } from './session.ts';
 
 const COMMANDS: readonly CommandSpec<never>[] = [
@@ -17,6 +18,7 @@ const COMMANDS: readonly CommandSpec<never>[] = [
   describeCommand,
   auditCommand,
   diffCommand,
+  runCommand,
 ];
 const EXIT = { done: 0, dataFailed: 1, couldNotRun: 2 };
 
@@ -33,10 +35,10 @@ function errorText(error: unknown, { json, logLevel }: OutputFlags): string {
   return stringifyJson({ error: error instanceof DecantError ? error.toJSON() : { message: messageOf(error) } }, '  ');
 }
 
-async function run(spec: CommandSpec<never>, command: Command): Promise<number> {
+async function run(spec: CommandSpec<never>, command: Command, loadSdk: Session['loadSdk']): Promise<number> {
   const { json, logLevel, ...flags } = command.opts<OutputFlags>();
   const signal = abortOnSignals();
-  const session = new Session({ json, logLevel }, signal);
+  const session = new Session({ json, logLevel }, signal, loadSdk);
   try {
     return (await spec.run(command.args, flags as never, session)) ? EXIT.done : EXIT.dataFailed;
   } catch (error) {
@@ -48,7 +50,7 @@ async function run(spec: CommandSpec<never>, command: Command): Promise<number> 
 }
 
 /** Runs a command line, and gives its exit code. */
-export async function main(args: readonly string[], version: string): Promise<number> {
+export async function main(args: readonly string[], version: string, loadSdk: Session['loadSdk']): Promise<number> {
   let exitCode = EXIT.done;
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', ({ code }: NodeJS.ErrnoException) => {
@@ -62,7 +64,7 @@ export async function main(args: readonly string[], version: string): Promise<nu
     .addHelpText('after', examplesHelp(COMMANDS.map(({ examples }) => examples[0])));
   for (const spec of COMMANDS) {
     const command = addCommand(program, spec).action(async () => {
-      exitCode = await run(spec, command);
+      exitCode = await run(spec, command, loadSdk);
     });
   }
   try {

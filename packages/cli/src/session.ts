@@ -1,20 +1,24 @@
 import { type Control, type Notice, printable, stringifyJson } from '@decant/core';
+import type { LogLevel } from '@decant/pipeline';
 import { ProgressBar } from './terminal/progress-bar.ts';
 
 export interface OutputFlags {
   json?: boolean;
-  logLevel?: 'error' | 'info' | 'debug';
+  logLevel?: LogLevel;
 }
 
 /** One run of a command: how it reports, and how it is stopped. */
 export class Session {
   readonly control: Control;
   readonly flags: OutputFlags;
+  /** Loads the whole SDK, which users' pipelines import. Other commands start faster without it. */
+  readonly loadSdk: () => Promise<unknown>;
   readonly #bar: ProgressBar | undefined;
 
-  constructor(flags: OutputFlags, signal: AbortSignal) {
+  constructor(flags: OutputFlags, signal: AbortSignal, loadSdk: () => Promise<unknown>) {
+    this.loadSdk = loadSdk;
     this.flags = flags;
-    this.#bar = process.stderr.isTTY && flags.logLevel !== 'error' ? new ProgressBar(process.stderr) : undefined;
+    this.#bar = process.stderr.isTTY && this.#isTalkative ? new ProgressBar(process.stderr) : undefined;
     this.control = { signal, onProgress: this.#bar?.show };
   }
 
@@ -32,9 +36,13 @@ export class Session {
     if (text) stream.write(`${printable(text, '\n')}\n`);
   }
 
-  /** Words for people, which `--json` and `--log-level error` leave out. */
+  /** Words for people, which `--json` and a `--log-level` above info leave out. */
   tell(text: string): void {
-    if (!this.flags.json && this.flags.logLevel !== 'error') this.print(text, process.stderr);
+    if (!this.flags.json && this.#isTalkative) this.print(text, process.stderr);
+  }
+
+  get #isTalkative(): boolean {
+    return ['debug', 'info'].includes(this.flags.logLevel ?? 'info');
   }
 
   tellNotices(notices: readonly Notice[]): void {

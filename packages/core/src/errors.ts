@@ -34,6 +34,7 @@ export type ErrorCode = DataErrorCode | RunErrorCode;
 /** Where a fault lies. Text sources count lines; all others count rows. Both start at 1. */
 export interface Place {
   /** In a pipeline. */
+  phase?: string;
   step?: string;
   dataset?: string;
   line?: number;
@@ -65,9 +66,13 @@ export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function placeText({ step, dataset, line, row, field }: Place): string {
+export function placeText({ phase, step, dataset, line, row, field }: Place): string {
   const parts = [dataset, line && `line ${line}`, row && `row ${row}`, field !== undefined && `field ${quote(field)}`];
-  return [step !== undefined && `Step ${quote(step)}`, ...parts].filter(Boolean).join(', ');
+  const inPipeline = [
+    phase && `Phase ${quote(phase)}`,
+    step && step !== phase && `${phase ? 'step' : 'Step'} ${quote(step)}`,
+  ];
+  return [...inPipeline, ...parts].filter(Boolean).join(', ');
 }
 
 function fullMessage(where: Place, reason: string, hint: string | undefined): string {

@@ -65,6 +65,7 @@ export { CELL_TAG, SheetText } from './inference/sheet-text.ts';
 export { Survey } from './inference/survey.ts';
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
+export { memoize } from './memoize.ts';
 export { distinctNames } from './names.ts';
 export { type Notice, type Notify, type Occurrences, Sightings, whereIs } from './notice.ts';
 export {
@@ -115,6 +116,7 @@ export { Endpoint } from './streams/endpoint.ts';
 export { chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
 export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts';
 export { Reading } from './streams/reading.ts';
+export { RecordSpool } from './streams/record-spool.ts';
 export { Replay } from './streams/replay.ts';
 export { singleTableEndpoint } from './streams/single-table.ts';
 export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';

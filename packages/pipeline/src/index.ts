@@ -1,6 +1,24 @@
+export type { Context } from './graph/context.ts';
+export { ERROR_POLICIES, type ErrorPolicy, type RowEvent } from './graph/faults.ts';
+export { branch, type GraphStep, route, stages } from './graph/layout.ts';
+export type { StepStats } from './graph/meter.ts';
+export type { AnyRow } from './graph/operator.ts';
+export { loadModule, provideModule } from './load-module.ts';
 export { LOG_LEVELS, type LogEntry, type LogLevel } from './log.ts';
+export { type ColumnDeclaration, type ColumnOptions, column, type RowOf } from './phases/column.ts';
+export { diffPhases, type PhaseDiff, type PhaseDiffOptions } from './phases/diff-phases.ts';
+export { type Phase, type PhaseOptions, phase } from './phases/phase.ts';
+export {
+  Pipeline,
+  type PipelineOptions,
+  type PipelineStep,
+  pipeline,
+  type RunOptions,
+  type RunResult,
+} from './pipeline.ts';
 export * from './sequence/index.ts';
 export * from './shell/index.ts';
 export * from './steps/columns/index.ts';
 export * from './steps/keyed/index.ts';
 export * from './steps/outside/index.ts';
+export * from './steps/rows/index.ts';

@@ -12,7 +12,8 @@ export function provideModule(name: string, exports: object): void {
 export async function loadModule(path: string): Promise<Record<string, unknown>> {
   const { createJiti } = await import('jiti');
   const jiti = createJiti(resolve(path), {
-    virtualModules: provided,
+    // So that a pipeline can name Temporal's classes without installing them.
+    virtualModules: { 'temporal-polyfill': await import('temporal-polyfill'), ...provided },
     moduleCache: false,
     interopDefault: false,
     sourceMaps: true,

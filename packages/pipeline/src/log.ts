@@ -16,7 +16,7 @@ export interface LogEntry {
 export interface LogOptions {
   /** The least that is written. The default is `warn` from code, and `info` on the command line. */
   logLevel?: LogLevel;
-  /** The lines are appended here too. */
+  /** Lines are appended here too, from `info` up even if the level is higher. */
   logFile?: string;
   /** Gets every entry, whatever the level. */
   onLog?: (entry: LogEntry) => void;
@@ -48,11 +48,23 @@ export class Log {
   }
 
   write(level: LogEntry['level'], message: string): void {
-    const { onLog, logFile } = this.#options;
+    const entry = this.record(level, message);
+    if (this.shows(level)) process.stderr.write(`${logLine(entry)}\n`);
+  }
+
+  /** A run's start, figures and end. Code that has set no level doesn't get them on standard error. */
+  report(message: string): void {
+    if (this.#options.logLevel === undefined) this.record('status', message);
+    else this.write('status', message);
+  }
+
+  /** Everywhere but on standard error, for what the caller shows itself. */
+  record(level: LogEntry['level'], message: string): LogEntry {
+    const { onLog, logFile, logLevel } = this.#options;
     const entry = { time: new Date().toISOString(), level, step: this.#step, message };
     onLog?.(entry);
-    if (!this.shows(level)) return;
-    process.stderr.write(`${logLine(entry)}\n`);
-    if (logFile !== undefined) appendFileSync(logFile, `${entry.time} ${logLine(entry)}\n`);
+    if (logFile !== undefined && (level !== 'debug' || logLevel === 'debug'))
+      appendFileSync(logFile, `${entry.time} ${logLine(entry)}\n`);
+    return entry;
   }
 }

@@ -1,9 +1,10 @@
-import { counted, grouped, listNames, printable, quote } from '@decant/core';
+import { counted, grouped, listNames, printable, quote, RunError } from '@decant/core';
 import { writePage } from '@decant/io';
 import { type Cells, type Diff, type DiffOptions, diff, diffReport, type RowDifference } from '@decant/quality';
 import { count, names } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
+import type { Session } from '../session.ts';
 
 const SHOWN_ROWS = 20;
 
@@ -47,25 +48,52 @@ function render(result: Diff, most: number): string {
   return lines.flatMap((line) => (line ? [printable(line)] : [])).join('\n');
 }
 
-export const diffCommand: CommandSpec<DiffOptions & ReadingFlags & { html?: string }> = {
+type DiffFlags = DiffOptions & ReadingFlags & { html?: string; phase?: string };
+
+async function comparePhases(
+  folder: string,
+  { html, phase, examples, ...others }: DiffFlags,
+  session: Session,
+): Promise<boolean> {
+  if (Object.keys(others).length > 0)
+    throw new RunError('INVALID_OPTION', 'A working folder takes only --phase, --examples and --html.', {
+      hint: 'To compare datasets, name two.',
+    });
+  const { diffPhases } = await import('@decant/pipeline');
+  const diffs = await diffPhases(folder, { phase, examples, signal: session.control.signal });
+  if (html !== undefined && diffs.length > 1)
+    throw new RunError('INVALID_OPTION', 'A report is of one phase.', { hint: 'Name it with --phase.' });
+  if (html !== undefined) await writePage(html, diffReport(diffs[0]));
+  await session.report(diffs, () =>
+    diffs.map((each) => `Phase ${each.phase}\n${render(each, examples ?? SHOWN_ROWS)}`).join('\n\n'),
+  );
+  return diffs.every(({ equal }) => equal);
+}
+
+export const diffCommand: CommandSpec<DiffFlags> = {
   name: 'diff',
   summary: 'prove that two datasets hold the same values, or list what differs and exit with 1',
   examples: [
     'decant diff orders.csv shop.db#orders',
     'decant diff monday.csv tuesday.csv --key id --html changes.html',
+    'decant diff output --phase Clean',
   ],
   define: (command) =>
     command
-      .argument('<a>', 'the first, or earlier, dataset')
-      .argument('<b>', 'the second')
+      .argument('<a>', "the first, or earlier, dataset; or alone, a pipeline's working folder")
+      .argument('[b]', 'the second')
       .option('--key <fields>', 'the fields that identify a row, so that changed cells can be listed', names)
       .option(
         '--examples <rows>',
         `how many rows of each sort to list (default: ${SHOWN_ROWS}; 100 in --json and --html)`,
         count,
       )
+      .option('--phase <name>', 'in a working folder, only this phase')
       .option('--html <file>', 'also write a report, as one page'),
-  async run([a, b], { html, ...flags }, session) {
+  async run([a, b], all, session) {
+    if (b === undefined) return comparePhases(a, all, session);
+    const { html, phase, ...flags } = all;
+    if (phase !== undefined) throw new RunError('INVALID_OPTION', '--phase is for a working folder, named alone.');
     const result = await diff(a, b, { ...asOptions(flags), ...session.control });
     if (html !== undefined) await writePage(html, diffReport(result));
     await session.report(result, () => render(result, flags.examples ?? SHOWN_ROWS));

@@ -11,7 +11,6 @@ export type ErrorPolicy = (typeof ERROR_POLICIES)[number];
 /** An error, a warning or a dropped row. Its place is that of the row in the pipeline's source. */
 export interface RowEvent extends Place {
   readonly kind: 'error' | 'warning' | 'dropped';
-  readonly phase?: string;
   readonly step: string;
   readonly message: string;
 }

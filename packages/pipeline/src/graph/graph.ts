@@ -1,4 +1,4 @@
-import { type Destination, type Flow, inStep, SourceStream, unlessAborted } from '@decant/core';
+import { type Destination, type Flow, given, inStep, SourceStream, unlessAborted } from '@decant/core';
 import { inAnyOrder, oneAfterAnother } from './fan-in.ts';
 import { fork } from './fork.ts';
 import { labelOfStream } from './label.ts';
@@ -50,7 +50,7 @@ export class Graph {
   }
 
   get stats(): StepStats[] {
-    return this.#stats.map((stats) => stats());
+    return this.#stats.map((stats) => given({ ...stats(), phase: this.#options.phase }));
   }
 
   scope(name: string): StepScope {
@@ -101,6 +101,16 @@ export class Graph {
       () => this.#datasetName(),
     );
     this.flows.push({ source, targets: [to], upstream: () => [...this.#state.sources] });
+  }
+
+  /** Hands the rows to something that is no part of the commit. */
+  consume(inputs: readonly Outlet[], name: string, take: (table: Table, signal: AbortSignal) => Promise<void>): void {
+    const { meter, scope, located } = this.#add(name);
+    const consume = async (): Promise<void> => {
+      const table = await meter.working(() => inputOf(inputs, meter, scope).typed());
+      await take({ ...table, batches: meter.written(table.batches) }, scope.signal);
+    };
+    this.sinks.push(() => consume().catch((error) => Promise.reject(located(error))));
   }
 
   /** Reads rows to their end, for what the steps do on the way. */

@@ -37,7 +37,7 @@ async function printingSql<T>(log: Log, work: () => Promise<T>): Promise<T> {
 
 function checkCollected(graph: Graph, { firstCollected }: RunState): void {
   if (!firstCollected) return;
-  const { kind: _, phase: __, message, ...place } = firstCollected;
+  const { kind: _, message, ...place } = firstCollected;
   const count = graph.stats.reduce((sum, { errors }) => sum + errors, 0);
   const others = count > 1 ? ` That is the first of ${counted(count, 'error')}.` : '';
   throw new DataError('STEP_FAILED', `${message}${others}`, place);
@@ -61,11 +61,14 @@ async function run(options: GraphOptions, build: (graph: Graph) => void | Promis
       onRead: async () => {
         await unlessAborted(sinks, signal);
         throwIfAborted(signal);
+        await options.beforeCommit?.();
         checkCollected(graph, state);
       },
     });
     for (const work of state.afterCommit) await work();
-    const notices = [...[...state.sources].flatMap((source) => source.notices), ...delivered.notices];
+    const notices = [...[...state.sources].flatMap((source) => source.notices), ...delivered.notices].filter(
+      options.tells ?? Boolean,
+    );
     for (const { message } of notices) options.log.write('info', `note: ${message}`);
     return { steps: graph.stats, notices };
   } catch (error) {

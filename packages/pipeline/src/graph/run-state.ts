@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { grouped, inStep, placeText, RunError, SourceStream, source } from '@decant/core';
+import { given, grouped, inStep, type Notice, placeText, RunError, SourceStream, source } from '@decant/core';
 import type { Log } from '../log.ts';
 import { type ErrorPolicy, Faults, type RowEvent } from './faults.ts';
 import type { Presenters } from './records.ts';
@@ -20,6 +20,12 @@ export interface GraphOptions {
   /** Logs the rows that leave each step: all of them, or so many. */
   readonly printData?: boolean | number;
   readonly printSql?: boolean;
+  /** For statistics, events and the log. */
+  readonly phase?: string;
+  /** Which notices are worth telling. By default all. */
+  readonly tells?: (notice: Notice) => boolean;
+  /** Runs when every row has been read, even if errors were collected. */
+  readonly beforeCommit?: () => Promise<void>;
   /** For a target that names no dataset. By default that of the first source. */
   readonly datasetName?: () => Promise<string | undefined>;
 }
@@ -52,8 +58,8 @@ export class RunState {
   };
 
   scope(name: string): StepScope {
-    const { onError = 'stop', presenters } = this.#options;
-    const log = this.#options.log.of(name);
+    const { onError = 'stop', presenters, phase } = this.#options;
+    const log = this.#options.log.of(phase === undefined ? name : `${phase}: ${name}`);
     return {
       signal: this.signal,
       log,
@@ -86,7 +92,7 @@ export class RunState {
 
   #note(event: RowEvent, count: number, log: Log): void {
     if (event.kind === 'error') this.firstCollected ??= event;
-    this.#options.onEvent?.(event);
+    this.#options.onEvent?.(given({ ...event, phase: this.#options.phase }));
     const level = event.kind === 'error' ? 'error' : count === 0 ? 'info' : 'warn';
     if (count === MOST_EVENTS_LOGGED + 1)
       log.write(level, `Only the first ${grouped(MOST_EVENTS_LOGGED)} of these are logged.`);

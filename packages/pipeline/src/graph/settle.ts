@@ -11,9 +11,8 @@ import {
   nullColumn,
   Pins,
   Survey,
-  TextColumn,
-  ValueColumn,
 } from '@decant/core';
+import { withoutOriginal } from '../steps/columns/retype.ts';
 import { isOpen } from './open-field.ts';
 import { areSpeltAlike, uniteFields } from './unite-fields.ts';
 
@@ -35,13 +34,6 @@ interface Sighting {
 function holdsValue(column: Column): boolean {
   for (let row = 0; row < column.length; row++) if (column.get(row) !== null) return true;
   return false;
-}
-
-function withoutSpelling(column: Column): Column {
-  if (!column.original) return column;
-  return column instanceof TextColumn
-    ? new TextColumn(column.text, column, column.type)
-    : new ValueColumn(column.values());
 }
 
 /** Values that still suit the type that their field had keep it: whole amounts stay decimals, and ISO text stays text. */
@@ -100,7 +92,7 @@ export class Settlement {
         const column = batch.columns[place];
         if (keepsSpelling && !isOpen(batch.fields[place]) && batch.fields[place].type === field.type) return column;
         // Text that stands beside other text is as it was written.
-        return withoutSpelling(convert(field.type === 'string' ? column : withoutSpelling(column), badCells));
+        return withoutOriginal(convert(field.type === 'string' ? column : withoutOriginal(column), badCells));
       });
       return new Batch(fields, { ...batch, columns }).reject(badCells, batch);
     };

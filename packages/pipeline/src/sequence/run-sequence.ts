@@ -91,7 +91,9 @@ class Sequence {
     const earlier = made.find(({ path }) => path === folder)?.manifest;
     const attempt = made.find(({ path }) => path === site.folder)?.manifest;
 
-    let output = earlier && (await this.#unlessStale(folder, earlier, manifest, log));
+    const flaw = earlier && (await task.flawIn?.(join(folder, RECORDS)));
+    if (flaw) log.write('info', `Running again, because ${flaw}.`);
+    let output = flaw || !earlier ? undefined : await this.#unlessStale(folder, earlier, manifest, log);
     const isReused = output !== undefined;
     if (!output) {
       const continues = task.continues && attempt?.recipe === manifest.recipe;

@@ -34,6 +34,8 @@ export interface Task {
   readonly continues?: boolean;
   /** All that decides its output, other than the content of its input files. Called after the tasks before it. */
   recipe(inputs: Inputs, site: Site): Promise<string>;
+  /** Why a checkpoint that is not stale still can't stand in for running it, if so. */
+  flawIn?(records: string): Promise<string | undefined>;
   run(work: Work): Promise<void>;
   /** Called with its checkpoint, whether that was just made or is reused. */
   landed?(checkpoint: Pick<Work, 'folder' | 'records'> & { readonly isReused: boolean }): Promise<void>;

@@ -18,7 +18,7 @@ import {
   ValueColumn,
 } from '@decant/core';
 import { canonicalText } from '../canonical.ts';
-import type { CellReader } from './cells.ts';
+import { CellReader } from './cells.ts';
 import type { Check } from './check.ts';
 import type { Rule } from './rule.ts';
 
@@ -203,6 +203,11 @@ function jsonSchemaRule(own: CellReader, schema: Readonly<Record<string, unknown
       rule.test?.(batch, fail);
     },
   };
+}
+
+/** The rules of a check, for batches that hold this field alone, already of its type. */
+export function rulesOfField(field: Field, check: Check): Rule[] {
+  return fieldRules(new CellReader(field, 0, field), check);
 }
 
 export function fieldRules(reader: CellReader, check: Check): Rule[] {

@@ -28,7 +28,7 @@ export function definedField(name: string, definition: FieldDefinition): Field {
 }
 
 /** Otherwise a target would write the cells as the source spelt them. */
-function withoutOriginal(column: Column): Column {
+export function withoutOriginal(column: Column): Column {
   if (!column.original) return column;
   return column instanceof TextColumn
     ? new TextColumn(column.text, column, column.type)
