@@ -1,9 +1,7 @@
 import { existsSync } from 'node:fs';
-import { source, target } from 'decant';
+import { check, pipeline, source, target } from 'decant';
 import { expect, test } from 'vitest';
 import { readAll, scratch } from '../../../test/helpers.ts';
-import { check } from '../src/index.ts';
-import { pipeline } from './outside-helpers.ts';
 
 function checking(checks, options = {}) {
   const path = scratch({

@@ -1,18 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { runSteps } from '@decant/core';
-import { copy, Decimal, fromBytes, fromRecords, type SourceStream, type Step } from 'decant';
-import { describe, expect, test } from 'vitest';
-import { collect, scratch } from '../../../test/helpers.ts';
 import {
   auditRows,
+  copy,
+  Decimal,
   dropFields,
   findReplace,
+  fromBytes,
+  fromRecords,
   rename,
+  type SourceStream,
+  type Step,
   sample,
   select,
   setTypes,
   unpivot,
-} from '../src/steps/columns/index.ts';
+} from 'decant';
+import { describe, expect, test } from 'vitest';
+import { collect, scratch } from '../../../test/helpers.ts';
 
 const csv = (text: string) => fromBytes(text, { name: 'in.csv' });
 const numbered = (count: number) => fromRecords(Array.from({ length: count }, (_, n) => ({ n })));

@@ -1,9 +1,8 @@
-import { Decimal, fromRecords, target } from 'decant';
+import { Decimal, execute, fromRecords, pipeline, query, sql, target } from 'decant';
 import { Temporal } from 'temporal-polyfill';
 import { expect, test } from 'vitest';
 import { useBigQuery } from '../../../adapters/bigquery/test/bigquery-server.ts';
-import { execute, query, sql } from '../src/index.ts';
-import { outputOf, pipeline, watchSql } from './outside-helpers.ts';
+import { outputOf, watchSql } from './outside-helpers.ts';
 
 const { createDataset, jobs, results } = useBigQuery();
 

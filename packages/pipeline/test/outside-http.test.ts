@@ -2,10 +2,9 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
-import { copy, Decimal } from 'decant';
+import { copy, Decimal, httpJson } from 'decant';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { readAll, scratch } from '../../../test/helpers.ts';
-import { httpJson } from '../src/steps/outside/index.ts';
 
 beforeEach(() => void vi.stubEnv('DECANT_RETRY_PAUSE', '0.001'));
 

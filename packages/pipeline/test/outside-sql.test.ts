@@ -1,14 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { publishSql, sqlChannel } from '@decant/core';
-import { copy, Decimal, fromRecords, source, target } from 'decant';
+import { copy, Decimal, execute, fromRecords, pipeline, query, sample, source, sql, target } from 'decant';
 import { Temporal } from 'temporal-polyfill';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { readAll, scratch } from '../../../test/helpers.ts';
 import { startMysql } from '../../../test/servers/mysql.ts';
 import { startPostgres } from '../../../test/servers/postgres.ts';
 import { lacks, type TestServer } from '../../../test/servers/server.ts';
-import { execute, query, sample, sql } from '../src/index.ts';
-import { outputOf, pipeline, watchSql } from './outside-helpers.ts';
+import { outputOf, watchSql } from './outside-helpers.ts';
 
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => ({ id: index + 1 }));
 const idsOf = (rows) => rows.map(({ id }) => id);
