@@ -70,6 +70,13 @@ describe('decant run', () => {
     expect(list('output').filter((name) => /^(tmp|\.)/.test(name))).toEqual([]);
   });
 
+  it("doesn't download again because the current folder has changed", async () => {
+    const { at, write, read } = project();
+    write('flow.ts', script(`single('fetch', 'echo call >> ../../calls')`));
+    for (let run = 0; run < 2; run++) await decant(['run', 'flow.ts'], { cwd: at() });
+    expect(read('calls')).toBe('call\n');
+  });
+
   it('runs the example', async () => {
     const { at } = project();
     const cwd = fileURLToPath(new URL('../../../examples/shell-steps', import.meta.url));

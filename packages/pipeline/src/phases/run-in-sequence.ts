@@ -21,7 +21,7 @@ import { tableOf } from '../graph/table-of-source.ts';
 import { initialFiles, sourceOfFiles } from '../sequence/files.ts';
 import { runSequence } from '../sequence/run-sequence.ts';
 import type { Inputs, Task } from '../sequence/task.ts';
-import { shellTask } from '../shell/shell-task.ts';
+import { readsInput, shellTask } from '../shell/shell-task.ts';
 import type { ShellStep } from '../shell/steps.ts';
 import { EVENTS_FILE } from './event-file.ts';
 import { OutputsFolder } from './outputs-folder.ts';
@@ -158,6 +158,7 @@ export async function runInSequence(
       for (const { message } of copy?.notices ?? []) log.write('info', `note: ${message}`);
       if (parts[0] instanceof Phase)
         return { folder: folder.path, files: copy?.files.map((name) => join(folder.path, name)) ?? [] };
+      if (!source && !readsInput(parts[0])) return { folder: resolve(), files: [] };
       return initialFiles(filesLocation(source), { script, workingFolder: folder.path });
     },
   });

@@ -26,14 +26,18 @@ function onlyFileOf({ folder, files }: Inputs): string {
   );
 }
 
+/** False for a command that is given no file, such as a download. */
+export function readsInput(step: ShellStep): boolean {
+  return step.shell !== 'single' || [...factsUsedBy(step.command)].some((fact) => fact !== 'script_dir');
+}
+
 function commandTask(step: CommandStep, options: ShellOptions): Task {
   const facts = factsUsedBy(step.command);
-  facts.delete('script_dir');
   const isMulti = step.shell === 'multi';
   const needsOneFile = facts.has('file_path') || facts.has('file') || facts.has('file_stem');
   return {
     name: step.name,
-    reuse: step.cache === false ? 'never' : isMulti || facts.size > 0 ? 'always' : 'unless scheduled',
+    reuse: step.cache === false ? 'never' : readsInput(step) ? 'always' : 'unless scheduled',
     continues: isMulti,
     recipe: async (_, site) =>
       JSON.stringify([step.shell, step.command, options.env, await localDigests(step, options.scriptFolder, site)]),
