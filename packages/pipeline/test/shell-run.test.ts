@@ -101,6 +101,17 @@ describe('shell and stream steps', () => {
     expect(read('out/step_004_keep/all.csv')).toBe(text);
   });
 
+  it("heed the source's options in split, and refuse those that a command can't", async () => {
+    const { at, read, list } = project({ 'a.csv': Buffer.from('name\nRené\n', 'latin1'), 'b.csv': '' });
+    const options = { folder: at('out'), read: { encoding: 'latin1' } };
+    await pipeline([split({ rows: 1 })], options).run(at('in/a.csv'));
+    expect(read('out/step_001_split/a_00001.csv')).toBe('name\nRené\n');
+    const command = [single('s', 'cat {previous_file}')];
+    await expect(pipeline(command, options).run(at('in/a.csv'))).rejects.toThrow('encoding would have no effect');
+    await expect(pipeline(command, { folder: at('out') }).run(at('in'))).rejects.toThrow('has 2 files');
+    expect(list('out')).toEqual(['step_001_split']);
+  });
+
   it('mix, from a source to a target', async () => {
     const { at, read } = project({ 'a.ndjson': '{"n":3}\n{"n":1}\n{"n":2}\n{"n":4}\n' });
     const mixed = pipeline(

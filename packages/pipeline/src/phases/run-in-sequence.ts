@@ -130,7 +130,10 @@ export async function runInSequence(
           run,
         ),
       );
-    } else tasks.push(shellTask(part, { scriptFolder: script === undefined ? '.' : dirname(script) }));
+    } else
+      tasks.push(
+        shellTask(part, { scriptFolder: script === undefined ? '.' : dirname(script) }, before ? {} : source?.settings),
+      );
   }
 
   const phaseTasks = tasks.filter((task) => task instanceof PhaseTask);

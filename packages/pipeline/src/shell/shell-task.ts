@@ -1,5 +1,5 @@
 import { relative, resolve } from 'node:path';
-import { counted, inDataset, listNames, RunError } from '@decant/core';
+import { counted, given, inDataset, listNames, quote, type ReadOptions, RunError } from '@decant/core';
 import { Layouts } from '../sequence/layouts.ts';
 import type { Inputs, Task } from '../sequence/task.ts';
 import { localDigests } from './local-files.ts';
@@ -9,8 +9,8 @@ import { splitFile } from './split-file.ts';
 import type { CommandStep, ShellStep, SplitStep } from './steps.ts';
 import { factsUsedBy } from './tokens.ts';
 
-function onlyFileOf({ folder, files }: Inputs): string {
-  if (files.length === 1) return files[0];
+function checkIsOneFile({ folder, files }: Inputs): void {
+  if (files.length === 1) return;
   if (files.length === 0) {
     throw new RunError('NOT_FOUND', 'The command needs an input file, and there is none.', {
       hint: 'A step passes on the files that it writes in its current folder, and not what it prints.',
@@ -39,13 +39,21 @@ function commandTask(step: CommandStep, options: ShellOptions): Task {
     name: step.name,
     reuse: step.cache === false ? 'never' : readsInput(step) ? 'always' : 'unless scheduled',
     continues: isMulti,
-    recipe: async (_, site) =>
-      JSON.stringify([step.shell, step.command, options.env, await localDigests(step, options.scriptFolder, site)]),
+    async recipe(inputs, site) {
+      // Refused here, a run on the wrong input leaves the last run's checkpoints as they are.
+      if (needsOneFile && !isMulti) checkIsOneFile(inputs);
+      return JSON.stringify([
+        step.shell,
+        step.command,
+        options.env,
+        await localDigests(step, options.scriptFolder, site),
+      ]);
+    },
     async run(work) {
       await Layouts.passOn(work);
       const shell = await Shell.open(step.command, work, options);
       if (isMulti) return runMulti(step, work, shell);
-      const file = needsOneFile || work.inputs.files.length === 1 ? onlyFileOf(work.inputs) : undefined;
+      const file = work.inputs.files.length === 1 ? work.inputs.files[0] : undefined;
       return shell.run({ cwd: work.folder, file, signal: work.signal });
     },
   };
@@ -69,8 +77,16 @@ function splitTask(step: SplitStep): Task {
   };
 }
 
-export function shellTask(step: ShellStep, options: ShellOptions): Task {
-  return step.shell === 'split'
-    ? splitTask(step)
-    : commandTask(step, { ...options, scriptFolder: resolve(options.scriptFolder) });
+/** `read` is how the pipeline's source was to be read, if this step is its first. */
+export function shellTask(step: ShellStep, options: ShellOptions, read: ReadOptions = {}): Task {
+  const { encoding, delimiter, header, ...rest } = read;
+  const [unheeded] = Object.keys(given(step.shell === 'split' ? rest : read));
+  if (unheeded !== undefined) {
+    const reason = `The step ${quote(step.name)} takes the source's files as they are, so ${unheeded} would have no effect.`;
+    throw new RunError('INVALID_OPTION', reason, {
+      hint: 'Put concatenate() before it, which writes the rows to a file.',
+    });
+  }
+  if (step.shell === 'split') return splitTask({ ...step, ...given({ encoding, delimiter, header }) });
+  return commandTask(step, { ...options, scriptFolder: resolve(options.scriptFolder) });
 }

@@ -1,4 +1,4 @@
-import { quote, RunError } from '@decant/core';
+import { quote, type ReadOptions, RunError } from '@decant/core';
 import { checkOptionNames } from '../steps/check-option-names.ts';
 import { checkTokens } from './tokens.ts';
 
@@ -20,14 +20,9 @@ export interface CommandStep extends MultiOptions {
   readonly command: string;
 }
 
-export interface SplitOptions {
+export interface SplitOptions extends Pick<ReadOptions, 'encoding' | 'delimiter' | 'header'> {
   /** In each part but the last. */
   readonly rows: number;
-  /** Of text that is not UTF-8 and has no byte order mark. */
-  readonly encoding?: string;
-  readonly delimiter?: string;
-  /** False if there is none. */
-  readonly header?: false | number;
 }
 
 export interface SplitStep extends SplitOptions {
