@@ -1,7 +1,15 @@
 import { defineConfig } from 'tsdown';
 
 export default defineConfig({
-  entry: ['src/index.ts', 'src/adapter.ts', 'src/testkit.ts', 'src/cli.ts', 'src/sqlite-worker.ts'],
+  entry: [
+    'src/index.ts',
+    'src/adapter.ts',
+    'src/testkit.ts',
+    'src/cli.ts',
+    'src/sqlite-worker.ts',
+    'src/executor.ts',
+    'src/executor-host.ts',
+  ],
   platform: 'node',
   target: 'node20.19',
   dts: { eager: true },

@@ -1,7 +1,7 @@
 // Installs the package outside the checkout, from a tarball and from the last commit, and uses it as a user would.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -27,6 +27,14 @@ const own = await audit('orders.csv', { format: 'one' });
 console.log(copied.rowsWritten, rowCount, own.rowCount, typeof conformanceTests);
 `;
 
+const SPEC = 'copy: { pipeline: [{ run: load, parameters: { from: orders.csv } }, { run: first }, { run: second }] }';
+const EXECUTORS = {
+  'first.py': 'from executor_util import ingest, spew\nspew(*ingest()[1:])\n',
+  'second.js': `import { ingest, spew } from 'decant/executor';
+    const { descriptor, resources } = await ingest();
+    await spew(descriptor, resources);`,
+};
+
 const root = mkdtempSync(join(tmpdir(), 'decant-package-'));
 const run = (cwd, program, ...args) =>
   execFileSync(program, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] });
@@ -45,6 +53,11 @@ function check(name, spec) {
     stdio: 'inherit',
   });
   assert.equal(run(folder, process.execPath, 'program.js').trim(), '10 10 1 function');
+  for (const [file, text] of Object.entries({ 'pipeline-spec.yaml': SPEC, ...EXECUTORS }))
+    writeFileSync(join(folder, file), text);
+  const [{ steps }] = JSON.parse(run(folder, 'node_modules/.bin/decant', 'run', './copy', '--json'));
+  assert.equal(steps.at(-1).rowsOut, 10);
+  assert.ok(existsSync(join(folder, 'node_modules/decant/pipeline-spec.schema.json')));
   console.log(`The package works from its ${name}.`);
 }
 

@@ -87,7 +87,3 @@ export function bytesOfDescriptor(descriptor: Descriptor): Buffer {
 export function pathsOf({ path, url }: Resource): string[] {
   return [path ?? url ?? []].flat();
 }
-
-export function without<T extends object>(object: T, keys: readonly string[]): Partial<T> {
-  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key))) as Partial<T>;
-}

@@ -15,12 +15,13 @@ import {
   singleTableEndpoint,
   type Table,
   type WriteRequest,
+  without,
 } from '@decant/core';
 import { cannotAppend } from '@decant/io';
 import { isDelimited } from './content.ts';
-import { checked, type Descriptor, pathsOf, type Resource, schemaShape, without } from './descriptor.ts';
+import { checked, type Descriptor, pathsOf, type Resource, schemaShape } from './descriptor.ts';
 import { foreignKeysOf, isSound, withBrokenKeys } from './foreign-keys.ts';
-import { describeResource, packageIn, withRequirements } from './metadata.ts';
+import { describeResource, OF_BYTES, packageIn, wholePackageIn, withRequirements } from './metadata.ts';
 import { freeName, slugOf } from './names.ts';
 import type { Package } from './package.ts';
 import { readResource } from './read-resource.ts';
@@ -66,6 +67,7 @@ export class PackageEditor implements Editor {
   readonly #copied = new Map<Resource, Notify>();
   #properties: Partial<Descriptor>;
   #resources: Resource[];
+  #isReplaced = false;
 
   constructor(pack: Package, save: (revision: Revision) => Promise<void>) {
     this.#pack = pack;
@@ -75,12 +77,16 @@ export class PackageEditor implements Editor {
   }
 
   async stage(request: WriteRequest & { readonly dataset: string }): Promise<Stage> {
-    const old = this.#pack.tables.get(request.dataset);
+    const part = wholePackageIn(request.metadata);
+    const old = part ? undefined : this.#pack.tables.get(request.dataset);
     if (old) await this.#checkRewritable(old);
     const present = old && request.mode === 'append' ? await this.#rowsOf(old, request.notify) : undefined;
     if (old && present) await this.#checkNothingLost(old, present.fields);
     checkNames(request.fields);
-    const { path, fields } = await this.#describe(request, old, plainFields(present?.fields ?? request.fields));
+    const incoming = plainFields(present?.fields ?? request.fields);
+    const { path, fields } = await (part
+      ? this.#describePart(request, part.whole, part.index, incoming)
+      : this.#describe(request, old, incoming));
     const content = new Spool();
     const sink = { write: async (bytes: Uint8Array) => content.add(bytes) };
     // The CSV writer's one notice is about blank rows, which a package reads back without being asked.
@@ -141,6 +147,34 @@ export class PackageEditor implements Editor {
       this.#resources.push(resource);
       this.#copied.set(resource, notify);
     }
+    return { path, fields };
+  }
+
+  /** Puts a resource in its place in a descriptor that replaces the old one. Its key is a claim that no row is held to. */
+  async #describePart(
+    { dataset, notify }: WriteRequest & { readonly dataset: string },
+    whole: Descriptor,
+    index: number,
+    incoming: readonly Field[],
+  ): Promise<{ path: string; fields: Field[] }> {
+    if (this.#drafts.length === 0) {
+      this.#properties = without(whole, OF_BYTES);
+      this.#resources = [...whole.resources];
+      this.#isReplaced = true;
+    }
+    const model = whole.resources[index];
+    const modelSchema = await this.#pack.schemaOf(model);
+    const fields = withRequirements(incoming, modelSchema && { ...modelSchema, primaryKey: undefined });
+    const hasName = (slug: string): boolean => this.#resources.some((other) => other !== model && other.name === slug);
+    const name = await freeName(slugOf(dataset), hasName);
+    const replaced = filesOf(this.#pack.descriptor.resources);
+    const isTaken = async (stem: string): Promise<boolean> =>
+      this.#drafts.some(({ path }) => path === `${stem}.csv`) ||
+      ((await this.#pack.has(`${stem}.csv`)) && !replaced.includes(`${stem}.csv`));
+    const [wanted = `data/${name}`] = filesOf([model]);
+    const path = `${await freeName(wanted.replace(/\.\w+$/, ''), isTaken)}.csv`;
+    this.#resources[index] = describeResource({ dataset, name, path, fields, model, modelSchema });
+    this.#copied.set(this.#resources[index], notify);
     return { path, fields };
   }
 
@@ -206,7 +240,7 @@ export class PackageEditor implements Editor {
     }
     const before = withBrokenKeys(this.#pack.descriptor);
     const broken = withBrokenKeys(descriptor).filter((name) => !before.includes(name));
-    if (broken.length === 0) return;
+    if (broken.length === 0 || this.#isReplaced) return;
     throw new RunError('UNSUPPORTED', `That would remove what a foreign key of ${listNames(broken)} names.`, {
       hint: 'Take the key out of datapackage.json first.',
     });

@@ -1,25 +1,10 @@
 // What a descriptor says beyond fields and types, and how it outlives a new version of the data.
-import {
-  type Field,
-  fromTableSchema,
-  isPlainObject,
-  type JsonObject,
-  type TableSchema,
-  toTableSchema,
-} from '@decant/core';
-import {
-  checked,
-  type Descriptor,
-  descriptorShape,
-  type Resource,
-  type Schema,
-  VERSION,
-  without,
-} from './descriptor.ts';
+import { type Field, isPlainObject, type JsonObject, redescribe, without } from '@decant/core';
+import { checked, type Descriptor, descriptorShape, type Resource, type Schema, VERSION } from './descriptor.ts';
 import type { Package } from './package.ts';
 
 /** These describe the bytes of a resource, and are untrue of any others. */
-const OF_BYTES = [
+export const OF_BYTES = [
   'url',
   'data',
   'bytes',
@@ -33,18 +18,6 @@ const OF_BYTES = [
   'extrapaths',
   'scheme',
 ];
-/** These say how values are spelt, which is plainly once they are written again. */
-const OF_SPELLING = [
-  'decimalChar',
-  'groupChar',
-  'bareNumber',
-  'trueValues',
-  'falseValues',
-  'missingValues',
-  'example',
-  'decant',
-];
-const OF_TYPE = ['type', 'format', 'constraints', 'categories', 'categoriesOrdered'];
 
 const DIALECT = {
   delimiter: ',',
@@ -65,41 +38,12 @@ export function packageIn(metadata: JsonObject | undefined): Descriptor | undefi
   return metadata?.dataPackage ? checked(descriptorShape, metadata.dataPackage, 'descriptor') : undefined;
 }
 
-/** A field keeps its old description. If its values are of the same type, it keeps its constraints and its finer type. */
-function describeField(field: Field, old: Schema['fields'][number] | undefined): Schema['fields'][number] {
-  const [fresh] = toTableSchema([field]).fields;
-  // Otherwise other readers would take "" for a missing value, and find the constraint broken.
-  const markers = field.type === 'string' && field.nullable === false ? { missingValues: [] } : {};
-  if (!old) return { ...fresh, ...markers };
-  const [{ type }] = fromTableSchema({ fields: [old] } as TableSchema);
-  const isPatterned = /^(date|time|datetime)$/.test(type) && (old.format ?? 'default') !== 'default';
-  // One type in Table Schema covers two of ours for numbers and for times, which are alike, and for text and bytes.
-  const isAlike = type === field.type || (old.type === fresh.type && old.type !== 'string');
-  if (!isAlike) return { ...without(old, [...OF_SPELLING, ...OF_TYPE]), ...fresh, ...markers };
-  const kept = isPlainObject(old.constraints) ? old.constraints : {};
-  // Bounds are spelt as the values were.
-  const constraints = {
-    ...without(kept, isPatterned ? ['minimum', 'maximum', 'enum', 'exclusiveMinimum', 'exclusiveMaximum'] : []),
-    ...fresh.constraints,
-  };
+/** A package that is written as a whole, in place of whatever was there, and the index of the resource at hand. */
+export function wholePackageIn(metadata: JsonObject | undefined): { whole: Descriptor; index: number } | undefined {
+  if (!metadata?.wholePackage) return undefined;
   return {
-    ...without(old, [...OF_SPELLING, 'constraints', ...(isPatterned ? ['format'] : [])]),
-    ...fresh,
-    ...(type === field.type && old.type && { type: old.type }),
-    ...(Object.keys(constraints).length > 0 && { constraints }),
-    ...markers,
-  };
-}
-
-function describeSchema(fields: readonly Field[], old: Schema | undefined): Schema {
-  const byName = new Map(old?.fields.map((field) => [field.name, field]));
-  const hasAll = (key: unknown): boolean => [key].flat().every((part) => fields.some(({ name }) => name === part));
-  const { primaryKey = hasAll(old?.primaryKey) ? old?.primaryKey : undefined } = toTableSchema(fields);
-  return {
-    ...without(old ?? {}, ['missingValues', 'fieldsMatch']),
-    fields: fields.map((field) => describeField(field, byName.get(field.name))),
-    primaryKey,
-    uniqueKeys: Array.isArray(old?.uniqueKeys) ? old.uniqueKeys.filter(hasAll) : undefined,
+    whole: checked(descriptorShape, metadata.wholePackage, 'descriptor'),
+    index: Number(metadata.resourceIndex),
   };
 }
 
@@ -134,7 +78,7 @@ export function describeResource({ dataset, name, path, fields, model, modelSche
     mediatype: 'text/csv',
     encoding: 'utf-8',
     dialect: DIALECT,
-    schema: describeSchema(fields, modelSchema),
+    schema: redescribe(fields, modelSchema),
     decant: { version: VERSION, ...(isRenamed && { name: dataset }) },
   };
 }

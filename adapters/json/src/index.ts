@@ -1,6 +1,6 @@
 import type { Format } from '@decant/core';
 import { copyRecords } from './append.ts';
-import { readJson } from './json-table.ts';
+import { readJson, readRecordLines } from './json-table.ts';
 import { JsonWriter } from './json-writer.ts';
 
 /** Strict enough to leave a CSV header such as `[id],[name]` alone. */
@@ -13,6 +13,7 @@ function json(name: string, extensions: readonly string[], isLines: boolean): Fo
     mediaTypes: isLines ? ['application/x-ndjson', 'application/jsonl'] : ['application/json', 'application/geo+json'],
     recognises: isLines ? undefined : (start) => JSON_START.test(start),
     read: (input, request) => readJson(input, request, isLines),
+    readLines: isLines ? readRecordLines : undefined,
     async write(output, { fields }, existing) {
       const style = existing && (await copyRecords(existing, output, isLines));
       return new JsonWriter(output, fields, style ?? { isLines });

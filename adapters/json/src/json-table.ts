@@ -42,6 +42,12 @@ async function tableOfRows(text: TextSource, { stretch, items, names }: Layout, 
   return { batches: () => discovered.batches() };
 }
 
+export function readRecordLines(chunks: AsyncIterable<Buffer>): AsyncIterable<RawBatch> {
+  const text: TextSource = { encoding: 'utf-8', byteOrderMark: false, chunks: () => chunks };
+  const gatherer = new RecordGatherer({ unit: 'line' }, new Set());
+  return new Sequence(text, { framing: 'lines', start: 0, line: 1 }, gatherer).batches();
+}
+
 export async function readJson(input: ByteSource, request: ReadRequest, saysLines: boolean): Promise<Table> {
   const text = await openText(input, request.encoding);
   const layout = await findLayout(text, request, saysLines);

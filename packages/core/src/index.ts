@@ -124,6 +124,7 @@ export { Spool } from './streams/spool.ts';
 export { TargetStream, target } from './streams/target-stream.ts';
 export { fieldsOfNote, noteOfFields, plainFields } from './table-schema/note.ts';
 export { fromTableSchema, parseTableSchema } from './table-schema/read.ts';
+export { type OpenSchema, redescribe } from './table-schema/redescribe.ts';
 export type { TableSchema } from './table-schema/types.ts';
 export { toTableSchema } from './table-schema/write.ts';
 export { Turns } from './turns.ts';
@@ -153,3 +154,4 @@ export {
   type Row,
   type Value,
 } from './values/value.ts';
+export { without } from './without.ts';

@@ -18,6 +18,7 @@ export {
 } from './pipeline.ts';
 export * from './sequence/index.ts';
 export * from './shell/index.ts';
+export * from './spec/index.ts';
 export * from './steps/columns/index.ts';
 export * from './steps/keyed/index.ts';
 export * from './steps/outside/index.ts';

@@ -20,6 +20,8 @@ export interface LogOptions {
   logFile?: string;
   /** Gets every entry, whatever the level. */
   onLog?: (entry: LogEntry) => void;
+  /** Takes secrets out of each message. */
+  conceal?: (text: string) => string;
 }
 
 export function logLine({ level, step, message }: LogEntry): string {
@@ -47,6 +49,10 @@ export class Log {
     return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(this.#options.logLevel ?? 'warn');
   }
 
+  conceal(text: string): string {
+    return this.#options.conceal?.(text) ?? text;
+  }
+
   write(level: LogEntry['level'], message: string): void {
     const entry = this.record(level, message);
     if (this.shows(level)) process.stderr.write(`${logLine(entry)}\n`);
@@ -61,7 +67,7 @@ export class Log {
   /** Everywhere but on standard error, for what the caller shows itself. */
   record(level: LogEntry['level'], message: string): LogEntry {
     const { onLog, logFile, logLevel } = this.#options;
-    const entry = { time: new Date().toISOString(), level, step: this.#step, message };
+    const entry = { time: new Date().toISOString(), level, step: this.#step, message: this.conceal(message) };
     onLog?.(entry);
     if (logFile !== undefined && (level !== 'debug' || logLevel === 'debug'))
       appendFileSync(logFile, `${entry.time} ${logLine(entry)}\n`);

@@ -7,12 +7,16 @@ import { count, settings } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
 import type { Session } from '../session.ts';
+import { runSpecs } from './run-specs.ts';
 
 const SCRIPT = /^\.[cm]?[jt]s$/;
 
 export interface RunFlags
   extends ReadingFlags,
-    Pick<RunOptions, 'resume' | 'force' | 'folder' | 'onError' | 'saveFormat' | 'logFile' | 'printData' | 'printSql'> {
+    Pick<
+      RunOptions,
+      'resume' | 'force' | 'scheduled' | 'folder' | 'onError' | 'saveFormat' | 'logFile' | 'printData' | 'printSql'
+    > {
   var?: Record<string, string>;
   source?: Record<string, string>;
   mermaid?: boolean;
@@ -44,13 +48,13 @@ function typedVar(name: string, text: string, fallback: unknown): unknown {
 
 async function runScript(file: string, source: string | undefined, flags: RunFlags, session: Session): Promise<void> {
   const { var: texts = {}, source: sources, mermaid, ...rest } = flags;
-  const { resume, force, folder, onError, saveFormat, logFile, printData, printSql, ...reading } = rest;
+  const { resume, force, scheduled, folder, onError, saveFormat, logFile, printData, printSql, ...reading } = rest;
   const loaded = await loadPipeline(file);
   if (mermaid) return session.print(loaded.mermaid(source));
   const vars = Object.entries(texts).map(([name, text]) => [name, typedVar(name, text, loaded.options.vars?.[name])]);
   const result = await loaded.run(
     given({
-      ...{ source, sources, resume, force, folder, onError, saveFormat, logFile, printData, printSql },
+      ...{ source, sources, resume, force, scheduled, folder, onError, saveFormat, logFile, printData, printSql },
       vars: Object.fromEntries(vars),
       read: asOptions(reading),
       script: resolve(file),
@@ -86,6 +90,7 @@ export const runCommand: CommandSpec<RunFlags> = {
       .optionsGroup('Checkpoints:')
       .option('--resume', 'skip the phases whose checkpoints are still good')
       .option('--force', 'reuse no checkpoint, not even of a command')
+      .option('--scheduled', 'as from cron: steps whose input is not a file run afresh')
       .option('--folder <folder>', 'the working folder (default: output)')
       .addOption(new Option('--save-format <format>', "of the phases' outputs").choices(['csv', 'json']))
       .optionsGroup('Looking inside:')
@@ -95,9 +100,8 @@ export const runCommand: CommandSpec<RunFlags> = {
       .option('--log-file <file>', 'append the log to a file too'),
   async run([name, source], flags, session) {
     await session.loadSdk();
-    if (name === undefined || !SCRIPT.test(extname(name)))
-      throw new RunError('INVALID_OPTION', 'Name a .ts or .js file.');
-    await runScript(name, source, flags, session);
+    if (name !== undefined && SCRIPT.test(extname(name))) await runScript(name, source, flags, session);
+    else await runSpecs(name, source, flags, session);
     return true;
   },
 };

@@ -1,3 +1,4 @@
+import type { RawBatch } from '../batch/raw-batch.ts';
 import type { Stage, WriteRequest } from './driver.ts';
 import type { ReadRequest, Table } from './table.ts';
 
@@ -40,6 +41,8 @@ export interface Format {
   /** Any text would pass for this format, so it gets what no other recognises. */
   readonly isLastResort?: boolean;
   read(input: ByteSource, request: ReadRequest): Promise<Table>;
+  /** For a format with a record to a line: reads valid UTF-8 once, as it arrives, and guesses nothing. */
+  readLines?(chunks: AsyncIterable<Buffer>): AsyncIterable<RawBatch>;
   /** When appending, `existing` is the file's content, and the output must hold both its rows and the new ones. */
   write(output: ByteSink, request: WriteRequest, existing?: ByteSource): Promise<FormatWriter>;
 }

@@ -37,6 +37,8 @@ export class Graph {
   readonly flows: Flow[] = [];
   /** The ends that lead to no target. */
   readonly sinks: (() => Promise<void>)[] = [];
+  /** What must go well after the last row, and before any target is prepared. */
+  readonly beforePrepare: (() => Promise<void>)[] = [];
   readonly #state: RunState;
   readonly #options: GraphOptions;
   readonly #own: StepScope;

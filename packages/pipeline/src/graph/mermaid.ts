@@ -17,6 +17,10 @@ export class Flowchart {
     this.#ends = [this.#box(`[(${labelOf(name)})]`, this.#ends)];
   }
 
+  addStep(name: string): void {
+    this.#ends = [this.#box(`[${labelOf(name)}]`, this.#ends)];
+  }
+
   addCommand(name: string): void {
     this.#ends = [this.#box(`[[${labelOf(name)}]]`, this.#ends)];
   }

@@ -60,6 +60,7 @@ async function run(options: GraphOptions, build: (graph: Graph) => void | Promis
       },
       onRead: async () => {
         await unlessAborted(sinks, signal);
+        for (const work of graph.beforePrepare.toReversed()) await unlessAborted(work(), signal);
         throwIfAborted(signal);
         await options.beforeCommit?.();
         checkCollected(graph, state);

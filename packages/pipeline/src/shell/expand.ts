@@ -66,6 +66,18 @@ function referenceAt({ quoting }: Spot, variable: string): string {
   return quoting === 'none' ? `"${reference}"` : reference;
 }
 
+/** A reference to an environment variable, after the start of a command. Nothing, if its value would be code there. */
+export function variableAt(before: string, command: string, variable: string, value: string): string | undefined {
+  const spot = spotAfter(before);
+  if (spot.quoting === 'comment' || before.endsWith('\\')) return `\${${variable}}`;
+  if (isInnerScript(spot)) {
+    const inner = variableAt(spot.word, command, variable, value);
+    return inner && literalAt(spot, inner);
+  }
+  if ((isInAwkString(spot) ? PLAIN_WORD : demandAt(spot, command))?.test(value) === false) return undefined;
+  return spot.quoting === 'literal document' ? value : referenceAt(spot, variable);
+}
+
 /**
  * Turns tokens into references to variables, quoted to suit their place, so that bash never reads a name as code. Where
  * the command itself hands a name to another language, it is escaped (awk, `sh -c`) or else must be a plain one.

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, parse } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { DataError } from '@decant/core';
+import { installedPath } from '../installed-path.ts';
 import type { Log } from '../log.ts';
 import { describeExit, eachLine, startChild, withoutSecrets } from '../sequence/child.ts';
 import type { Work } from '../sequence/task.ts';
@@ -28,11 +28,6 @@ export interface Call {
 
 const LAUNCHER = '#!/bin/sh\nexec "$DECANT_NODE" "$DECANT_BINARY" "$@"\n';
 
-function ownBinary(folder = dirname(fileURLToPath(import.meta.url))): string {
-  const path = join(folder, 'bin', 'decant.js');
-  return existsSync(path) || folder === dirname(folder) ? path : ownBinary(dirname(folder));
-}
-
 /** Runs the command of one step, and keeps its log. */
 export class Shell {
   readonly #command: string;
@@ -46,7 +41,7 @@ export class Shell {
     this.#scriptFolder = scriptFolder;
     // The script's folder comes last, so that no file in it can stand in for a standard tool.
     const path = [launchers, env?.PATH ?? process.env.PATH, scriptFolder].filter(Boolean).join(delimiter);
-    this.#env = { ...env, PATH: path, DECANT_NODE: process.execPath, DECANT_BINARY: ownBinary() };
+    this.#env = { ...env, PATH: path, DECANT_NODE: process.execPath, DECANT_BINARY: installedPath('bin/decant.js') };
   }
 
   static async open(command: string, work: Work, options: ShellOptions): Promise<Shell> {
@@ -100,6 +95,6 @@ export class Shell {
     const { records } = this.#work;
     // A command may have emptied its folder.
     if (!existsSync(records)) mkdirSync(records, { recursive: true });
-    appendFileSync(join(records, 'log'), `${line}\n`);
+    appendFileSync(join(records, 'log'), `${this.#work.log.conceal(line)}\n`);
   }
 }

@@ -1,0 +1,60 @@
+import type { BuiltIn, Operator } from '../../graph/operator.ts';
+import {
+  chooseTables,
+  keyOf,
+  type LocalResource,
+  type Resource,
+  type Selector,
+  withChanged,
+  withRows,
+} from '../package.ts';
+import type { StepContext, StreamPlan } from '../plan.ts';
+
+export type TableStep = BuiltIn | Operator;
+
+export function through(
+  resource: LocalResource,
+  steps: readonly TableStep[],
+  { graph, name }: StepContext,
+): LocalResource {
+  return withRows(
+    resource,
+    steps.reduce((rows, step) => graph.step(step, [rows], name), resource.rows),
+  );
+}
+
+/** For rows that no longer answer one for one to those that came in. */
+export function withoutKey<Kind extends Resource>(resource: Kind): Kind {
+  const { schema } = resource.descriptor;
+  if (!schema) return resource;
+  const descriptor = { ...resource.descriptor, schema: { ...schema, primaryKey: undefined, uniqueKeys: undefined } };
+  return { ...resource, descriptor };
+}
+
+/** For rows that take the place of those that came in. */
+export function withoutSchema(resource: LocalResource): LocalResource {
+  return { ...resource, descriptor: { ...resource.descriptor, schema: undefined } };
+}
+
+export function withRenamedFields(resource: LocalResource, renames: ReadonlyMap<string, string>): LocalResource {
+  const { schema } = resource.descriptor;
+  if (!schema) return resource;
+  const nameFor = (name: string): string => renames.get(name) ?? name;
+  const fields = schema.fields.map((field) => ({ ...field, name: nameFor(field.name) }));
+  return {
+    ...resource,
+    descriptor: { ...resource.descriptor, schema: { ...schema, fields, primaryKey: keyOf(resource).map(nameFor) } },
+  };
+}
+
+/** Runs steps of the TypeScript API on each chosen table. `amend` says what that does to its descriptor. */
+export function eachTable(
+  selector: Selector,
+  steps: readonly TableStep[],
+  amend = (resource: LocalResource): LocalResource => resource,
+): StreamPlan {
+  return {
+    transform: (pack, context) =>
+      withChanged(pack, chooseTables(pack, selector), (resource) => amend(through(resource, steps, context))),
+  };
+}

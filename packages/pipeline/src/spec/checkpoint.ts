@@ -1,0 +1,93 @@
+// A package in a checkpoint: a file for each table, and the descriptor among the records.
+import { createReadStream } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { distinctNames, Endpoint, parseJson, RunError, stringifyJson } from '@decant/core';
+import type { Descriptor } from '../executor/descriptor.ts';
+import { type RawRows, readRows } from '../executor/rows.ts';
+import type { Graph } from '../graph/graph.ts';
+import { type Checkpoint, type Inputs, sourceOfFiles, type Work } from '../sequence/index.ts';
+import { packageOf } from './executor-step.ts';
+import {
+  descriptorOf,
+  fileNameFor,
+  hasRows,
+  type Package,
+  pathFor,
+  settle,
+  withAdded,
+  withChanged,
+} from './package.ts';
+import type { Variables } from './variables.ts';
+
+const VERSION = 1;
+const RECORD = 'package.json';
+
+interface Stored {
+  readonly version: number;
+  readonly descriptor: Descriptor;
+  /** One for each local resource. */
+  readonly files: readonly string[];
+}
+
+interface Setting {
+  readonly graph: Graph;
+  /** The step that errors and time are put down to. */
+  readonly name: string;
+  readonly variables: Variables;
+}
+
+export type Landed = Pick<Checkpoint, 'folder' | 'records'>;
+
+/** CSV is for a shell step to read, and NDJSON for `readPackage`. */
+export async function writePackage(
+  incoming: Package,
+  format: 'csv' | 'ndjson',
+  work: Work,
+  { graph, name, variables }: Setting,
+): Promise<void> {
+  const pack = await withChanged(incoming, incoming.resources.filter(hasRows), (table) => settle(table, graph));
+  const tables = pack.resources.filter(hasRows);
+  const files = distinctNames(tables.map((table) => fileNameFor(table.name))).map((stem) => `${stem}.${format}`);
+  for (const [index, { rows }] of tables.entries()) {
+    graph.write(rows, { endpoint: Endpoint.at(join(work.folder, files[index])), settings: {} }, name);
+  }
+  const stored = { version: VERSION, descriptor: variables.empty(descriptorOf(pack)), files };
+  await writeFile(join(work.records, RECORD), `${stringifyJson(stored, '  ')}\n`);
+}
+
+async function readStored({ folder, records }: Landed, variables: Variables): Promise<Stored> {
+  const stored = parseJson(await readFile(join(records, RECORD), 'utf8')) as unknown as Stored;
+  if (stored.version === VERSION) return { ...stored, descriptor: variables.restore(stored.descriptor) as Descriptor };
+  throw new RunError('UNSUPPORTED', 'Another version of Decant made this checkpoint.', {
+    dataset: folder,
+    hint: 'Delete it.',
+  });
+}
+
+export async function readPackage(checkpoint: Landed, { graph, name, variables }: Setting): Promise<Package> {
+  const { descriptor, files } = await readStored(checkpoint, variables);
+  const tables = files.map(
+    (file): RawRows =>
+      () =>
+        readRows(createReadStream(join(checkpoint.folder, file)), file),
+  );
+  return packageOf({ descriptor, tables }, { graph, name });
+}
+
+/** A table for each file of a shell step. The package's own properties go round shell steps, from `earlier`. */
+export async function packageOfFiles(
+  files: Inputs,
+  earlier: Landed | undefined,
+  { graph, name, variables }: Setting,
+): Promise<Package> {
+  const { resources: _, ...properties } = earlier
+    ? (await readStored(earlier, variables)).descriptor
+    : { resources: [] };
+  const added = files.files.map((file) => {
+    const stem = relative(files.folder, file).replace(/(\.\w+)?(\.gz)?$/, '');
+    const rows = graph.step(sourceOfFiles({ folder: files.folder, files: [file] }), [], name);
+    return { descriptor: { name: stem, path: pathFor(stem) }, rows };
+  });
+  return { ...withAdded({ properties, resources: [] }, added), files };
+}

@@ -1,0 +1,56 @@
+// What a step of a spec comes to, once its parameters have been checked.
+import type { z } from 'zod';
+import type { Graph } from '../graph/graph.ts';
+import type { StepScope } from '../graph/scope.ts';
+import type { ShellStep } from '../shell/index.ts';
+import type { Package } from './package.ts';
+
+export interface Tally {
+  /** The rows of all tables that have left the step. */
+  rowsOut: number;
+  /** Set for a step that runs outside the graph. */
+  seconds?: number;
+}
+
+/** What a step has of the graph that it is added to. */
+export interface StepContext {
+  readonly graph: Graph;
+  readonly scope: StepScope;
+  readonly name: string;
+  /** That of the spec. */
+  readonly folder: string;
+  /** For child processes, beside this process's own. */
+  readonly env: Readonly<Record<string, string>>;
+  /** No step comes before it in the pipeline. */
+  readonly isFirst: boolean;
+  readonly tally: Tally;
+}
+
+export type Transform = (pack: Package, context: StepContext) => Package | Promise<Package>;
+
+export interface StreamPlan {
+  readonly transform: Transform;
+  /** The locations and scripts that decide its output. */
+  readonly reads?: readonly string[];
+  /** It is the user's code, which brings in rows from somewhere if it comes first. */
+  readonly mayFetch?: boolean;
+  /** It writes to the outside world. */
+  readonly hasEffects?: boolean;
+}
+
+export type Plan = StreamPlan | ShellStep;
+
+export interface BuiltInStep<Parameters = unknown> {
+  readonly summary: string;
+  readonly parameters: z.ZodType<Parameters>;
+  /** Throws at a mistake that the shape of the parameters doesn't show. Relative paths start from `folder`. */
+  plan(parameters: Parameters, folder: string): Plan;
+}
+
+export function builtIn<Parameters>(
+  summary: string,
+  parameters: z.ZodType<Parameters>,
+  plan: (parameters: Parameters, folder: string) => Plan,
+): BuiltInStep<Parameters> {
+  return { summary, parameters, plan };
+}

@@ -1,0 +1,108 @@
+// Consecutive steps on rows, as one graph.
+import { inStep, type Notice, without } from '@decant/core';
+import type { ChecksDocument } from '@decant/quality';
+import type { Graph } from '../graph/graph.ts';
+import { iteratorOf, type StepStats } from '../graph/meter.ts';
+import { runGraph } from '../graph/run-graph.ts';
+import type { GraphOptions } from '../graph/run-state.ts';
+import type { Chunk, Edge } from '../graph/table.ts';
+import { check } from '../steps/columns/index.ts';
+import { through } from './built-ins/each-table.ts';
+import { hasRows, type LocalResource, type Package, type Resource, settle, withChanged } from './package.ts';
+import type { StepContext, StreamPlan, Tally } from './plan.ts';
+import type { SpecStep } from './read-step.ts';
+
+export interface Streams {
+  readonly steps: readonly SpecStep<StreamPlan>[];
+  readonly folder: string;
+  readonly env: StepContext['env'];
+  /** What comes into the first step. Left out at the start of a pipeline. */
+  readonly before?: (graph: Graph) => Promise<Package>;
+  /** Takes what leaves the last step. By default that is read and discarded. */
+  readonly after?: (pack: Package, graph: Graph) => Promise<void>;
+}
+
+export interface Outcome {
+  readonly steps: readonly StepStats[];
+  readonly notices: readonly Notice[];
+}
+
+function counting<Item>(items: AsyncIterable<Item>, tally: Tally, sizeOf: (item: Item) => number): AsyncIterable<Item> {
+  const iterator = items[Symbol.asyncIterator]();
+  const next = async (): Promise<IteratorResult<Item>> => {
+    const result = await iterator.next();
+    if (!result.done) tally.rowsOut += sizeOf(result.value);
+    return result;
+  };
+  return iteratorOf(next, () => iterator.return?.());
+}
+
+/** One step of a spec is any number of the graph's, so its rows are counted where they leave it. */
+function counted(pack: Package, tally: Tally): Package {
+  const countedResource = ({ rows, raw, ...resource }: Resource): Resource => ({
+    ...resource,
+    raw: raw && (() => counting(raw(), tally, ({ positions }) => positions.length)),
+    rows:
+      rows &&
+      (async () => {
+        const edge = await rows();
+        return { ...edge, batches: counting<Chunk>(edge.batches, tally, ({ length }) => length) } as Edge;
+      }),
+  });
+  return { ...pack, resources: pack.resources.map(countedResource) };
+}
+
+/** Types have been checked by now. A foreign key names another resource, which can't be read a second time. */
+async function validated(resource: LocalResource, context: StepContext): Promise<Resource> {
+  const settled = await settle(resource, context.graph);
+  const schema = without(settled.descriptor.schema ?? {}, ['foreignKeys']) as ChecksDocument;
+  return through(settled, [check(schema, { allowEmpty: true })], context);
+}
+
+async function advance(
+  pack: Package,
+  { plan, validate }: SpecStep<StreamPlan>,
+  context: StepContext,
+): Promise<Package> {
+  try {
+    const incoming = validate
+      ? await withChanged(pack, pack.resources.filter(hasRows), (each) => validated(each, context))
+      : pack;
+    return counted(await plan.transform(incoming, context), context.tally);
+  } catch (error) {
+    throw inStep(error, context.name);
+  }
+}
+
+export async function runStreams(
+  { steps, folder, env, before, after }: Streams,
+  options: GraphOptions,
+): Promise<Outcome> {
+  const tallies = Array.from({ length: steps.length + 1 }, (): Tally => ({ rowsOut: 0 }));
+  const result = await runGraph(options, async (graph) => {
+    let pack = counted((await before?.(graph)) ?? { properties: {}, resources: [] }, tallies[0]);
+    for (const [index, step] of steps.entries()) {
+      const { name } = step;
+      const isFirst = index === 0 && !before;
+      pack = await advance(pack, step, {
+        graph,
+        scope: graph.scope(name),
+        name,
+        folder,
+        env,
+        isFirst,
+        tally: tallies[index + 1],
+      });
+    }
+    if (after) await after(pack, graph);
+    else for (const { rows } of pack.resources.filter(hasRows)) graph.drain(rows);
+  });
+  const statsOf = ({ name }: SpecStep, index: number): StepStats => {
+    const total = (figure: 'seconds' | 'errors' | 'warnings' | 'dropped'): number =>
+      result.steps.reduce((sum, part) => sum + (part.name === name ? part[figure] : 0), 0);
+    const { rowsOut, seconds = Number(total('seconds').toFixed(3)) } = tallies[index + 1];
+    const counts = { errors: total('errors'), warnings: total('warnings'), dropped: total('dropped') };
+    return { name, rowsIn: tallies[index].rowsOut, rowsOut, seconds, ...counts };
+  };
+  return { steps: steps.map(statsOf), notices: result.notices };
+}

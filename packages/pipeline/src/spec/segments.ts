@@ -1,0 +1,63 @@
+// How the steps of a spec fall into the tasks of a sequence, and when each task's checkpoint will do.
+import { stat } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { parseLocation, stringifyJson } from '@decant/core';
+import { isGlob, matchesOf, unlessMissing } from '@decant/io';
+import { filesIn } from '../sequence/files.ts';
+import type { Site, Task } from '../sequence/index.ts';
+import { isShellStep, type ShellStep } from '../shell/index.ts';
+import type { StreamPlan } from './plan.ts';
+import type { SpecStep } from './read-step.ts';
+
+export type StreamSegment = SpecStep<StreamPlan>[];
+export type Segment = StreamSegment | SpecStep<ShellStep>;
+
+/** Steps on rows run together, up to a shell step or to the end of one that is cached. */
+export function segmentsOf(steps: readonly SpecStep[]): Segment[] {
+  const segments: Segment[] = [];
+  for (const { plan, ...step } of steps) {
+    const last = segments.at(-1);
+    if (isShellStep(plan)) segments.push({ ...step, plan });
+    else if (Array.isArray(last) && !last.at(-1)?.cache) last.push({ ...step, plan });
+    else segments.push([{ ...step, plan }]);
+  }
+  return segments;
+}
+
+function pathOf(location: string): string | undefined {
+  const { scheme, address } = parseLocation(location);
+  return scheme === undefined && address !== '-' ? address : undefined;
+}
+
+/** Steps that feed a shell step are skipped as it is, unless they write somewhere. Others only if they are cached. */
+export function reuseOf(steps: StreamSegment, place: { isFirst: boolean; isLast: boolean }): Task['reuse'] {
+  const plans = steps.map(({ plan }) => plan);
+  const isWanted = steps.at(-1)?.cache ?? (!place.isLast && !plans.some(({ hasEffects }) => hasEffects));
+  const reads = plans.flatMap((plan) => plan.reads ?? []);
+  if (!isWanted || steps.some(({ cache }) => cache === false) || reads.includes('-')) return 'never';
+  const isLive = (place.isFirst && plans[0].mayFetch) || reads.some((location) => pathOf(location) === undefined);
+  return isLive ? 'unless scheduled' : 'always';
+}
+
+/** A package's tables lie beside its descriptor, and SQLite's newest rows may lie in its write-ahead log. */
+async function filesAt(path: string): Promise<readonly string[]> {
+  const stats = await stat(path).catch(unlessMissing);
+  if (!stats) return isGlob(path) ? matchesOf(path) : [];
+  const isOwnOutput = (each: string): boolean => basename(each) === 'output' || basename(each) === 'node_modules';
+  if (stats.isDirectory()) return (await filesIn(path, isOwnOutput)).files;
+  if (path.endsWith('datapackage.json')) return filesAt(dirname(path));
+  return stats.isFile()
+    ? [path, ...((await stat(`${path}-wal`).catch(unlessMissing))?.size ? [`${path}-wal`] : [])]
+    : [];
+}
+
+/** The steps as the spec has them, and the content of the scripts and files that they read. */
+export async function recipeOf(steps: StreamSegment, settings: unknown, site: Site): Promise<string> {
+  const contents: unknown[] = [];
+  for (const location of steps.flatMap(({ plan }) => plan.reads ?? [])) {
+    const path = pathOf(location);
+    if (path === undefined) contents.push(parseLocation(location).address);
+    else for (const file of await filesAt(path)) contents.push([basename(file), await site.digestOf(file)]);
+  }
+  return stringifyJson([steps.map(({ definition }) => definition), settings, contents]);
+}

@@ -1,0 +1,9 @@
+export {
+  Decimal,
+  type Descriptor,
+  type Ingested,
+  ingest,
+  type ResourceDescriptor,
+  type Rows,
+  spew,
+} from '@decant/pipeline/executor';
