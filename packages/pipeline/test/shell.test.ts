@@ -111,7 +111,7 @@ describe('a command', () => {
   it('keeps a log, without passwords', async () => {
     const { run, read } = project();
     const failing = run([single('s', 'echo postgres://me:hunter2@db/x; echo oops >&2; exit 4')]);
-    await expect(failing).rejects.toThrow('status 4:\n  oops');
+    await expect(failing).rejects.toThrow('status 4: oops');
     const log = read('work/tmp_step_001_s/.decant/log');
     for (const line of [
       'command: echo postgres://me:***@db/x',

@@ -38,10 +38,10 @@ export interface Child {
   stop(): Promise<void>;
 }
 
-/** `exited with status 3`, with what it last said. */
+/** `exited with status 3`, with what it last said, on one line. */
 export function describeExit({ code, signal, lastLines }: Exit): string {
   const how = signal ? `was ended by ${signal}` : `exited with status ${code}`;
-  return lastLines.length > 0 ? `${how}:\n${lastLines.map((line) => `  ${line}`).join('\n')}` : `${how}.`;
+  return lastLines.length > 0 ? `${how}: ${lastLines.map((line) => line.trim()).join(' | ')}` : `${how}.`;
 }
 
 /** Hides the passwords and tokens of the URLs in a text. */
