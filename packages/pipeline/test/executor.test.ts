@@ -134,7 +134,7 @@ test('a table with no schema gets its types from its values', async () => {
 });
 
 test.each([
-  ['a crash after its last row', printing(`${NUMBERS}\n\n{"n":1}`, 'echo boom >&2; exit 3'), /status 3:\n {2}boom/],
+  ['a crash after its last row', printing(`${NUMBERS}\n\n{"n":1}`, 'echo boom >&2; exit 3'), /status 3: boom/],
   ['a crash with no tables', printing('{}', 'exit 4'), /status 4/],
   ['no output', '#!/bin/sh\n', /without writing a descriptor/],
   ['a message in place of the descriptor', printing('hello'), /must be the descriptor.*"hello"/],
