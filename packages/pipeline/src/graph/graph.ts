@@ -66,9 +66,10 @@ export class Graph {
     const { printData = false } = this.#options;
     return async () => {
       try {
-        scope.log.write('debug', 'Opening.');
         const opening = meter.working(() => operator.open(inputOf(inputs, meter, scope), scope));
         const edge = await unlessAborted(opening, scope.signal);
+        const fields = edge.fields?.map(({ name, type }) => `${name} (${type})`).join(', ');
+        scope.log.write('debug', `Its fields are ${fields ?? 'settled after its last row'}.`);
         const batches = printData
           ? printed<Chunk>(edge.batches, scope.log, printData === true ? Infinity : printData)
           : edge.batches;

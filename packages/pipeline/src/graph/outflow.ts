@@ -1,4 +1,4 @@
-import { Batch, throwIfAborted, unlessAborted } from '@decant/core';
+import { Batch, counted, throwIfAborted, unlessAborted } from '@decant/core';
 import { iteratorOf, type Meter } from './meter.ts';
 import type { StepScope } from './scope.ts';
 import type { Chunk, Edge } from './table.ts';
@@ -37,6 +37,7 @@ export function outflow(
       if (next.done) return meter.end().then(() => next);
       const value = next.value instanceof Batch ? scope.faults.sift(next.value) : next.value;
       meter.rowsOut += value.length;
+      if (scope.log.shows('debug')) scope.log.write('debug', `It gave ${counted(value.length, 'row')}.`);
       return { value };
     } catch (error) {
       // What lies beyond the rows that were wanted can't fail the run.
