@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 
-const LAYERS = ['core', 'io', 'quality', 'pipeline', 'cli'];
+const LAYERS = ['core', 'io', 'quality', 'pipeline', 'service', 'cli'];
 const IMPORT = /(?:\bfrom |\bimport ?\(?)'([^']+)'/g;
 
 function mayImport(workspace) {

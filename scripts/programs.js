@@ -11,6 +11,7 @@ export const TEST_PROGRAMS = {
   postgres: 'postgresql',
   mysqld: 'mysql-server',
   mongod: 'mongodb',
+  'redis-server': 'redis-server',
   weed: 'seaweedfs',
   duckdb: 'duckdb-cli',
   frictionless: 'frictionless',

@@ -1,5 +1,6 @@
 // A function that takes many rows may reorder, copy or hold back any of them. Each carries its trace under a symbol,
 // which a spread copies and which keys, JSON and loops don't show.
+import { isDeepStrictEqual } from 'node:util';
 import { DataError, isPlainObject, RunError } from '@decant/core';
 import type { AnyRow } from './operator.ts';
 import { Records, type Trace } from './records.ts';
@@ -55,8 +56,8 @@ export function* untagged(rows: unknown, like: Records['like']): Generator<Recor
   for (const row of rows) {
     const record = checkedRecord(row);
     const { basis, index = 0 } = traceOf(record) ?? {};
-    const isOtherDataset = basis && last && basis.batch.origin.dataset !== last.batch.origin.dataset;
-    if (isOtherDataset || chunk.length >= (!basis || basis === last ? MOST_ROWS : LEAST_ROWS)) {
+    const isOtherOrigin = basis && last && basis !== last && !isDeepStrictEqual(basis.batch.origin, last.batch.origin);
+    if (isOtherOrigin || chunk.length >= (!basis || basis === last ? MOST_ROWS : LEAST_ROWS)) {
       yield chunk;
       chunk = new Records(like);
     }

@@ -7,6 +7,7 @@ import {
   quote,
   RunError,
   type SourceStream,
+  traceRow,
   ValueColumn,
 } from '@decant/core';
 import { type Diff, type DiffOptions, diff } from '@decant/quality';
@@ -42,9 +43,12 @@ function keyed(
   const fields: Field[] = [{ name: key, type: 'string' }, ...renamed];
   async function* batches(): AsyncGenerator<Batch> {
     for await (const { columns, positions, origin } of table.batches) {
-      if (positions.length > 0 && datasets.length === 0) datasets.push(origin.dataset ?? '');
-      const prefix = origin.dataset === datasets[0] ? '' : `${origin.dataset}:`;
-      const places = Array.from(positions, (position) => (position === 0 ? 'none' : `${prefix}${position}`));
+      const places = Array.from(positions, (each) => {
+        if (each === 0) return 'none';
+        const { dataset = '', position } = traceRow(origin, each);
+        datasets[0] ??= dataset;
+        return dataset === datasets[0] ? String(position) : `${dataset}:${position}`;
+      });
       yield new Batch(fields, { columns: [new ValueColumn(places), ...columns], positions, origin });
     }
   }

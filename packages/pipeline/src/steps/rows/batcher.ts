@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Batch, joinColumns, RunError, range } from '@decant/core';
 import type { Operator } from '../../graph/operator.ts';
 import { Records } from '../../graph/records.ts';
@@ -38,7 +39,7 @@ export function batcher(size: number): Operator<unknown> {
       async function* chunks(): AsyncGenerator<Chunk> {
         for await (const chunk of edge.batches) {
           if (chunk.length === 0) yield chunk;
-          else if (held > 0 && chunk.origin.dataset !== parts[0].origin.dataset) yield flush();
+          else if (held > 0 && !isDeepStrictEqual(chunk.origin, parts[0].origin)) yield flush();
           for (let from = 0; from < chunk.length; ) {
             const count = Math.min(size - held, chunk.length - from);
             parts.push(chunk.take(range(from, from + count)));
