@@ -1,0 +1,30 @@
+import type { LogEntry } from '@decant/pipeline';
+
+export interface WorkOptions {
+  /** Where the `pipeline-spec.yaml` files are. The default is the current folder. */
+  folder?: string;
+  /** How many jobs run at once on this machine. */
+  concurrency?: number;
+  /** How long running jobs get to finish when it is closed. */
+  drainSeconds?: number;
+  /** Gets what the server or the worker has to say of itself. */
+  onLog?: (entry: LogEntry) => void;
+}
+
+export interface ServeOptions extends WorkOptions {
+  /** The folder of the database and the stored files. The default is `.decant` in `folder`. */
+  state?: string;
+  /** Any address but loopback needs a token. */
+  host?: string;
+  /** 0 takes a free one. */
+  port?: number;
+  token?: string;
+  /** Host names that clients use, beside the server's own addresses. */
+  allowHosts?: readonly string[];
+  /** `redis://…` or `env:NAME`. With it, jobs run on workers. */
+  redis?: string;
+  /** How many jobs may wait or run. */
+  maxQueue?: number;
+  /** The time limit of each job. */
+  jobSeconds?: number;
+}

@@ -1,0 +1,74 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { quote, RunError } from '@decant/core';
+import { codeOf, rethrowPlainly } from '@decant/io';
+import type { Database } from 'better-sqlite3';
+
+/** Long enough for one of two servers that start together to win. */
+const WAIT_MS = 100;
+
+/** The server's folder and its database, which one process holds at a time. */
+export class State {
+  readonly folder: string;
+  readonly database: Database;
+
+  private constructor(folder: string, database: Database) {
+    this.folder = folder;
+    this.database = database;
+  }
+
+  static async open(path: string): Promise<State> {
+    const { default: Sqlite } = await import('better-sqlite3');
+    const folder = resolve(path);
+    let database: Database | undefined;
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      database = new Sqlite(join(folder, 'service.db'), { timeout: WAIT_MS });
+      // The system frees the lock however the process ends.
+      database.exec(`
+        BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT;
+        PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
+        CREATE TABLE IF NOT EXISTS versions (owner TEXT PRIMARY KEY, version INTEGER NOT NULL) STRICT`);
+      return new State(folder, database);
+    } catch (error) {
+      database?.close();
+      if (codeOf(error) !== 'SQLITE_BUSY') rethrowPlainly(error);
+      throw new RunError('INVALID_STATE', 'Another server is using this state folder.', {
+        dataset: folder,
+        hint: 'Stop it, or give another folder with --state.',
+      });
+    }
+  }
+
+  /** Brings one owner's tables up to date. Each migration is SQL that runs once, so a released one is never edited. */
+  migrate(owner: string, migrations: readonly string[]): void {
+    const { database } = this;
+    const done = database.prepare<[string], number>('SELECT version FROM versions WHERE owner = ?').pluck().get(owner);
+    if (done !== undefined && done > migrations.length) {
+      throw new RunError('UNSUPPORTED', `A later release of Decant wrote the tables of ${quote(owner)}.`, {
+        dataset: this.folder,
+        hint: 'Upgrade Decant, or give another folder with --state.',
+      });
+    }
+    this.atomically(() => {
+      for (const migration of migrations.slice(done)) database.exec(migration);
+      database.prepare('REPLACE INTO versions VALUES (?, ?)').run(owner, migrations.length);
+    });
+  }
+
+  /** One transaction, or a savepoint inside another. */
+  atomically<T>(work: () => T): T {
+    return this.database.transaction(work)();
+  }
+
+  /** A folder inside the state folder, made if need be. */
+  subfolder(name: string): string {
+    const path = join(this.folder, name);
+    mkdirSync(path, { recursive: true });
+    return path;
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
