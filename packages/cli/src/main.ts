@@ -31,9 +31,8 @@ function abortOnSignals(): AbortSignal {
 
 function errorText(error: unknown, { json, logLevel }: OutputFlags): string {
   if (logLevel === 'debug') return inspect(error);
-  const hasLines = error instanceof DecantError && (error.code === 'STEP_FAILED' || 'mistakes' in error);
-  if (!json)
-    return `error: ${error instanceof CheckFailedError || hasLines ? error.message : printable(messageOf(error))}`;
+  const hasLines = error instanceof CheckFailedError || (error instanceof DecantError && 'mistakes' in error);
+  if (!json) return `error: ${hasLines ? error.message : printable(messageOf(error))}`;
   return stringifyJson({ error: error instanceof DecantError ? error.toJSON() : { message: messageOf(error) } }, '  ');
 }
 

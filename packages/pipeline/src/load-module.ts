@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { messageOf, RunError } from '@decant/core';
 
@@ -19,7 +20,9 @@ export async function loadModule(path: string): Promise<Record<string, unknown>>
     sourceMaps: true,
   });
   try {
-    return await jiti.import(resolve(path));
+    // `import` would try JavaScript natively first, and run it a second time if it threw.
+    const options = { filename: resolve(path), async: true, forceTranspile: true };
+    return (await jiti.evalModule(await readFile(path, 'utf8'), options)) as Record<string, unknown>;
   } catch (cause) {
     throw new RunError('INVALID_OPTION', `It can't be loaded: ${messageOf(cause)}`, { dataset: path, cause });
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { collect, readAll } from '../../../test/helpers.ts';
 import { WireReader } from '../src/executor/wire-reader.ts';
@@ -175,10 +175,11 @@ test('an executor that fails is not taken for the end of the rows by the next', 
   expect(existsSync(path('saw-the-end'))).toBe(false);
 });
 
-test('a Node executor that throws runs only once', async () => {
+test('a Node executor that throws runs only once, where Decant is installed beside it too', async () => {
   const script =
     "import 'decant/executor';\nimport { appendFileSync } from 'node:fs';\nappendFileSync('runs', 'x');\nthrow new Error('no');";
-  const { run, read } = project({ 'step.mjs': script }, ['step']);
+  const { run, read, path } = project({ 'step.mjs': script, 'node_modules/.keep': '' }, ['step']);
+  symlinkSync(process.cwd(), path('node_modules/decant'));
   await expect(run()).rejects.toThrow('Error: no');
   expect(read('runs')).toBe('x');
 });

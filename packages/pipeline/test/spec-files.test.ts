@@ -221,6 +221,26 @@ describe('checkpoints', () => {
     expect(ranIn(await run({ force: true }))).toBe('load slow dump_to_path');
   });
 
+  test("a later step's variable neither disturbs a checkpoint nor changes what it says", async () => {
+    const { run, read } = project({ 'in.csv': 'first\n1\n' }, [
+      ['load', { from: 'in.csv' }, { cache: true }],
+      ['save', { to: '${NAME}.csv' }],
+    ]);
+    await run({ variables: { NAME: 'first' } });
+    expect(ranIn(await run({ variables: { NAME: 'second' } }))).toBe('save');
+    expect(read('second.csv')).toBe('first\n1\n');
+  });
+
+  test("load picks among a shell step's files", async () => {
+    const { run, read } = project({}, [
+      ['single', { command: "printf 'n\\n1\\n' | tee a1.csv > a2.csv; head -c 9 /dev/zero > junk" }],
+      ['load', { from: '{previous_dir}/a*.csv' }],
+      ['save', { to: 'out.csv' }],
+    ]);
+    await run();
+    expect(read('out.csv')).toBe('n\n1\n1\n');
+  });
+
   test('a cached fetcher runs afresh on a schedule', async () => {
     const { run } = project({ 'fetch.sh': 'echo {}' }, [['fetch', {}, { cache: true }], 'update_package']);
     await run();

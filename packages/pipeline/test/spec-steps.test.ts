@@ -236,6 +236,20 @@ test('a package keeps its descriptions from load to dump, through a rename', asy
   });
 });
 
+test('a field that takes the name of a dropped one takes neither its description nor its key', async () => {
+  const schema = { fields: [{ name: 'shop', type: 'string', title: 'Shop' }], primaryKey: ['shop'] };
+  const { run, read } = project(FILES, [
+    ['load', { from: 'shops.csv', schema }],
+    ['dropFields', { fields: 'shop' }],
+    ['rename', { fields: { town: 'shop' } }],
+    ['dump_to_path', { 'out-path': 'out' }],
+  ]);
+  await run();
+  expect(JSON.parse(read('out/datapackage.json')).resources[0].schema).toEqual({
+    fields: [{ name: 'shop', type: 'string' }],
+  });
+});
+
 test('SQL steps bind their values', async () => {
   const { run, write, path, runAll } = project(FILES, [
     SHOPS,

@@ -68,9 +68,9 @@ export function inAnyOrder(edges: readonly Edge[], scope: StepScope, beginAll = 
 }
 
 /** The rows of one input after those of another, with their fields united by name. */
-export function oneAfterAnother(edges: readonly Edge[], scope: StepScope): Edge {
+export function oneAfterAnother(edges: readonly Edge[], scope: StepScope, beginAll = true): Edge {
   if (edges.length === 1) return edges[0];
-  const parts = inAnyOrder(edges, scope, true);
+  const parts = inAnyOrder(edges, scope, beginAll);
   async function* batches(convert: (batch: Batch) => Batch): AsyncGenerator<Batch> {
     for (const part of parts) for await (const batch of part) yield convert(batch);
   }

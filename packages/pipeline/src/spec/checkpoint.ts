@@ -18,7 +18,7 @@ import {
   withAdded,
   withChanged,
 } from './package.ts';
-import type { Variables } from './variables.ts';
+import { withMarks, withoutMarks } from './variables.ts';
 
 const VERSION = 1;
 const RECORD = 'package.json';
@@ -34,7 +34,8 @@ interface Setting {
   readonly graph: Graph;
   /** The step that errors and time are put down to. */
   readonly name: string;
-  readonly variables: Variables;
+  /** The variables that may have got into the descriptor. The checkpoint must be stale once any of them changes. */
+  readonly variables: ReadonlyMap<string, string>;
 }
 
 export type Landed = Pick<Checkpoint, 'folder' | 'records'>;
@@ -52,13 +53,14 @@ export async function writePackage(
   for (const [index, { rows }] of tables.entries()) {
     graph.write(rows, { endpoint: Endpoint.at(join(work.folder, files[index])), settings: {} }, name);
   }
-  const stored = { version: VERSION, descriptor: variables.empty(descriptorOf(pack)), files };
+  const stored = { version: VERSION, descriptor: withMarks(descriptorOf(pack), variables), files };
   await writeFile(join(work.records, RECORD), `${stringifyJson(stored, '  ')}\n`);
 }
 
-async function readStored({ folder, records }: Landed, variables: Variables): Promise<Stored> {
+async function readStored({ folder, records }: Landed, variables: Setting['variables']): Promise<Stored> {
   const stored = parseJson(await readFile(join(records, RECORD), 'utf8')) as unknown as Stored;
-  if (stored.version === VERSION) return { ...stored, descriptor: variables.restore(stored.descriptor) as Descriptor };
+  if (stored.version === VERSION)
+    return { ...stored, descriptor: withoutMarks(stored.descriptor, variables) as Descriptor };
   throw new RunError('UNSUPPORTED', 'Another version of Decant made this checkpoint.', {
     dataset: folder,
     hint: 'Delete it.',
@@ -89,5 +91,5 @@ export async function packageOfFiles(
     const rows = graph.step(sourceOfFiles({ folder: files.folder, files: [file] }), [], name);
     return { descriptor: { name: stem, path: pathFor(stem) }, rows };
   });
-  return { ...withAdded({ properties, resources: [] }, added), files };
+  return { ...withAdded({ properties, resources: [] }, added), isOfFiles: true };
 }

@@ -46,7 +46,7 @@ async function chain(
 export function modulePlan(script: string, parameters: object | undefined, selector: Selector): StreamPlan {
   return {
     reads: [script],
-    mayFetch: true,
+    isScript: true,
     async transform(pack, context) {
       const { default: exported } = await loadModule(script);
       const first = await stepsOf(exported, parameters);

@@ -16,7 +16,6 @@ import type { Descriptor, ResourceDescriptor } from '../executor/descriptor.ts';
 import type { RawRows } from '../executor/rows.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { Outlet, Table } from '../graph/table.ts';
-import type { Inputs } from '../sequence/task.ts';
 
 export interface Resource {
   readonly name: string;
@@ -33,8 +32,8 @@ export type LocalResource = Resource & { readonly rows: Outlet };
 export interface Package {
   readonly properties: Readonly<Record<string, unknown>>;
   readonly resources: readonly Resource[];
-  /** Set if the resources are the files of a shell step, and no step has touched them. */
-  readonly files?: Inputs;
+  /** The resources are the files of a shell step, and no step has touched them. */
+  readonly isOfFiles?: boolean;
 }
 
 /** A name, a regular expression, an index, or a list of those. */

@@ -2,6 +2,7 @@
 import type { z } from 'zod';
 import type { Graph } from '../graph/graph.ts';
 import type { StepScope } from '../graph/scope.ts';
+import type { Inputs } from '../sequence/task.ts';
 import type { ShellStep } from '../shell/index.ts';
 import type { Package } from './package.ts';
 
@@ -21,6 +22,8 @@ export interface StepContext {
   readonly folder: string;
   /** For child processes, beside this process's own. */
   readonly env: Readonly<Record<string, string>>;
+  /** What the latest shell step left, if no checkpoint lies between. */
+  readonly files?: Inputs;
   /** No step comes before it in the pipeline. */
   readonly isFirst: boolean;
   readonly tally: Tally;
@@ -32,8 +35,8 @@ export interface StreamPlan {
   readonly transform: Transform;
   /** The locations and scripts that decide its output. */
   readonly reads?: readonly string[];
-  /** It is the user's code, which brings in rows from somewhere if it comes first. */
-  readonly mayFetch?: boolean;
+  /** It is the user's code, which may read the environment, and fetches its rows from somewhere if it comes first. */
+  readonly isScript?: boolean;
   /** It writes to the outside world. */
   readonly hasEffects?: boolean;
 }

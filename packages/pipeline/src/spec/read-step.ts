@@ -24,6 +24,8 @@ export interface SpecStep<Kind extends Plan = Plan> {
   readonly definition: unknown;
   /** The variables that its command reads. */
   readonly env: Readonly<Record<string, string>>;
+  /** Those that the pipeline has read, up to and including this step. */
+  readonly variables: ReadonlyMap<string, string>;
 }
 
 export interface Surroundings {
@@ -113,7 +115,17 @@ export function readStep(written: unknown, { folder, variables }: Surroundings, 
     if (plan && validate && isShellStep(plan))
       report(['validate'], 'A shell step reads files, which have no schema to check.');
     const name = isShellStep(plan) ? plan.name : run;
-    return plan && { name, plan, validate, cache, env, definition: { run, parameters, validate } };
+    return (
+      plan && {
+        name,
+        plan,
+        validate,
+        cache,
+        env,
+        variables: new Map(variables.used),
+        definition: { run, parameters, validate },
+      }
+    );
   } catch (error) {
     inParameters([], messageOf(error));
     return undefined;

@@ -75,7 +75,7 @@ class PipelineRun {
     return { steps, notices: [...this.#outcomes.values()].flatMap(({ notices }) => notices) };
   }
 
-  async #runStreams(steps: StreamSegment, ends: Pick<Streams, 'before' | 'after'>): Promise<void> {
+  async #runStreams(steps: StreamSegment, ends: Pick<Streams, 'before' | 'after' | 'files'>): Promise<void> {
     this.#outcomes.set(
       steps,
       await runStreams({ steps, folder: this.#folder, env: this.#env, ...ends }, this.#options),
@@ -116,9 +116,9 @@ class PipelineRun {
   }
 
   #streamTask(steps: StreamSegment, index: number): Task {
-    const { variables } = this.#pipeline;
     const [previous, next] = [this.#segments[index - 1], this.#segments[index + 1]];
-    const { name } = steps[steps.length - 1];
+    const { name, variables } = steps[steps.length - 1];
+    const hasScript = steps.some(({ plan }) => plan.isScript);
     const format = Array.isArray(next) ? 'ndjson' : 'csv';
     const beforeOf =
       (files: Inputs): Streams['before'] =>
@@ -132,9 +132,10 @@ class PipelineRun {
     return {
       name,
       reuse: reuseOf(steps, { isFirst: !previous, isLast: !next }),
-      recipe: (_, site) => recipeOf(steps, [this.#env, next && format], site),
+      recipe: (_, site) => recipeOf(steps, [hasScript && this.#env, [...variables], next && format], site),
       run: (work) =>
         this.#runStreams(steps, {
+          files: previous && !Array.isArray(previous) ? work.inputs : undefined,
           before: previous && beforeOf(work.inputs),
           after: next && ((pack, graph) => writePackage(pack, format, work, { graph, name, variables })),
         }),

@@ -16,6 +16,7 @@ export interface Streams {
   readonly steps: readonly SpecStep<StreamPlan>[];
   readonly folder: string;
   readonly env: StepContext['env'];
+  readonly files?: StepContext['files'];
   /** What comes into the first step. Left out at the start of a pipeline. */
   readonly before?: (graph: Graph) => Promise<Package>;
   /** Takes what leaves the last step. By default that is read and discarded. */
@@ -75,7 +76,7 @@ async function advance(
 }
 
 export async function runStreams(
-  { steps, folder, env, before, after }: Streams,
+  { steps, folder, env, files, before, after }: Streams,
   options: GraphOptions,
 ): Promise<Outcome> {
   const tallies = Array.from({ length: steps.length + 1 }, (): Tally => ({ rowsOut: 0 }));
@@ -90,6 +91,7 @@ export async function runStreams(
         name,
         folder,
         env,
+        files,
         isFirst,
         tally: tallies[index + 1],
       });

@@ -35,7 +35,7 @@ export function reuseOf(steps: StreamSegment, place: { isFirst: boolean; isLast:
   const isWanted = steps.at(-1)?.cache ?? (!place.isLast && !plans.some(({ hasEffects }) => hasEffects));
   const reads = plans.flatMap((plan) => plan.reads ?? []);
   if (!isWanted || steps.some(({ cache }) => cache === false) || reads.includes('-')) return 'never';
-  const isLive = (place.isFirst && plans[0].mayFetch) || reads.some((location) => pathOf(location) === undefined);
+  const isLive = (place.isFirst && plans[0].isScript) || reads.some((location) => pathOf(location) === undefined);
   return isLive ? 'unless scheduled' : 'always';
 }
 

@@ -73,18 +73,17 @@ export class Variables {
     }
     return replaceEach(text, [...names.keys()], (found) => `\${${names.get(found)}}`);
   };
+}
 
-  /** Data for a checkpoint, with a mark in the place of each value. */
-  empty(content: unknown): unknown {
-    const names = new Map([...this.used].filter(([, value]) => value !== '').map(([name, value]) => [value, name]));
-    const reference = (found: string): string => (names.has(found) ? `\0${names.get(found)}\0` : '\0\0');
-    return mapTexts(content, (text) => replaceEach(text, [...names.keys(), '\0'], reference));
-  }
+/** Data for a checkpoint, with a mark in the place of each of these values. */
+export function withMarks(content: unknown, values: ReadonlyMap<string, string>): unknown {
+  const names = new Map([...values].filter(([, value]) => value !== '').map(([name, value]) => [value, name]));
+  const markFor = (found: string): string => `\0${names.get(found) ?? ''}\0`;
+  return mapTexts(content, (text) => replaceEach(text, [...names.keys(), '\0'], markFor));
+}
 
-  /** The reverse of `empty`. */
-  restore(content: unknown): unknown {
-    return mapTexts(content, (text) => text.replace(/\0(\w*)\0/g, (_, name: string) => this.used.get(name) ?? '\0'));
-  }
+export function withoutMarks(content: unknown, values: ReadonlyMap<string, string>): unknown {
+  return mapTexts(content, (text) => text.replace(/\0(\w*)\0/g, (_, name: string) => values.get(name) ?? '\0'));
 }
 
 function isLong(text: string): boolean {

@@ -15,6 +15,7 @@ import {
   textOf,
   type Value,
   ValueColumn,
+  withPrimaryKey,
 } from '@decant/core';
 import { z } from 'zod';
 import type { BuiltIn } from '../../graph/operator.ts';
@@ -145,7 +146,7 @@ function deriving(wanted: Formula): BuiltIn {
       const field = { name: wanted.target, type };
       const convert = converterFor(field);
       const place = names.includes(field.name) ? names.indexOf(field.name) : input.length;
-      const fields = input.toSpliced(place, 1, field);
+      const fields = (input[place]?.primaryKey ? withPrimaryKey(input, []) : input).toSpliced(place, 1, field);
       const process = (batch: Batch): Batch => {
         const columns = indexes.map((index) => batch.columns[index]?.values());
         const operandsAt = (row: number): Value[] => columns.map((cells, at) => (cells ? cells[row] : operands[at]));

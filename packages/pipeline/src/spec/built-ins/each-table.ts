@@ -5,6 +5,7 @@ import {
   type LocalResource,
   type Resource,
   type Selector,
+  settle,
   withChanged,
   withRows,
 } from '../package.ts';
@@ -47,7 +48,10 @@ export function withRenamedFields(resource: LocalResource, renames: ReadonlyMap<
   };
 }
 
-/** Runs steps of the TypeScript API on each chosen table. `amend` says what that does to its descriptor. */
+/**
+ * Runs steps of the TypeScript API on each chosen table. `amend` says what that does to its descriptor, which is first
+ * rid of fields that have gone, for a step may give their names to others.
+ */
 export function eachTable(
   selector: Selector,
   steps: readonly TableStep[],
@@ -55,6 +59,9 @@ export function eachTable(
 ): StreamPlan {
   return {
     transform: (pack, context) =>
-      withChanged(pack, chooseTables(pack, selector), (resource) => amend(through(resource, steps, context))),
+      withChanged(pack, chooseTables(pack, selector), async (resource) => {
+        const current = resource.descriptor.schema ? await settle(resource, context.graph) : resource;
+        return amend(through(current, steps, context));
+      }),
   };
 }

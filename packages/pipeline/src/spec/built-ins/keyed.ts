@@ -46,11 +46,20 @@ function onlyTable(pack: Package, name: string): LocalResource {
   return table;
 }
 
+interface Joining {
+  readonly other: string;
+  readonly selector: Selector;
+  /** The other resource stays in the package. */
+  readonly isKept: boolean;
+  /** A row may have several matches. */
+  readonly mayRepeat?: boolean;
+}
+
 /** Joins one resource to each of the chosen others. */
 async function joined(
   pack: Package,
   step: TableStep,
-  { other, selector, isKept }: { other: string; selector: Selector; isKept: boolean },
+  { other, selector, isKept, mayRepeat }: Joining,
   { graph, name }: StepContext,
 ): Promise<Package> {
   const right = onlyTable(pack, other);
@@ -60,7 +69,10 @@ async function joined(
   const changed = await withChanged(pack, [...lefts, right], (table) =>
     table === right
       ? withRows(right, copies[lefts.length])
-      : withRows(table, graph.step(step, [table.rows, copies[lefts.indexOf(table)]], name)),
+      : withRows(
+          mayRepeat ? withoutKey(table) : table,
+          graph.step(step, [table.rows, copies[lefts.indexOf(table)]], name),
+        ),
   );
   return isKept ? changed : { ...changed, resources: changed.resources.filter((each) => each.name !== right.name) };
 }
@@ -83,8 +95,8 @@ function joinWith(
     reads: /^[\w -]+$/.test(other) ? [] : [location],
     transform: (pack, context) =>
       pack.resources.some(({ name }) => name === other)
-        ? joined(pack, withResource, { other, selector: resources, isKept: keep }, context)
-        : eachTable(resources, [withLocation]).transform(pack, context),
+        ? joined(pack, withResource, { other, selector: resources, isKept: keep, mayRepeat: true }, context)
+        : eachTable(resources, [withLocation], withoutKey).transform(pack, context),
   };
 }
 

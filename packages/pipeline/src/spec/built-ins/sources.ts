@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import {
   Endpoint,
   given,
@@ -29,6 +30,7 @@ import {
 import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
 import { anyValue, count, forResources, layoutOptions, names, selector, tableSchema, text } from './shapes.ts';
 
+const OF_SHELL_STEP = /^\{previous_(?:file|dir)\}(?:\/(.*))?$/s;
 const LAYOUT_KEYS = Object.keys(layoutOptions.shape);
 
 const remoteResource = z.looseObject({ url: text, name: text.optional(), schema: tableSchema.optional() });
@@ -118,32 +120,35 @@ const loadParameters = z
   })
   .partial();
 
-function load({ from, name, resources, schema, ...rest }: z.infer<typeof loadParameters>, folder: string): StreamPlan {
-  const location = from && locate(from, folder);
+async function streamsFor(
+  from: string,
+  options: ReadOptions,
+  wanted: Selector,
+  { files, folder }: StepContext,
+): Promise<SourceStream[]> {
+  const [token, within] = OF_SHELL_STEP.exec(from) ?? [];
+  if (token === undefined) return streamsAt(locate(from, folder), options, wanted);
+  if (!files) throw new RunError('INVALID_OPTION', 'It needs a location in "from", unless it follows a shell step.');
+  return within ? streamsAt(join(files.folder, within), options, wanted) : [sourceOfFiles(files, options)];
+}
+
+function load(parameters: z.infer<typeof loadParameters>, folder: string): StreamPlan {
+  const { from = '{previous_dir}', name, resources, schema, ...rest } = parameters;
+  const isOfShellStep = OF_SHELL_STEP.test(from);
   const schemaFile = typeof schema === 'string' ? locate(schema, folder) : undefined;
   const ownSchema = typeof schema === 'string' ? undefined : schema;
   return {
-    reads: [location, schemaFile].filter((each) => each !== undefined),
+    reads: [isOfShellStep ? undefined : locate(from, folder), schemaFile].filter((each) => each !== undefined),
     async transform(pack, context) {
       const options = given({ ...rest, schema: ownSchema ? await declaredFields(ownSchema) : schemaFile });
-      if (location === undefined) {
-        if (!pack.files) throw new RunError('INVALID_OPTION', 'It needs "from", unless it follows a shell step.');
-        return withLoaded(
-          { ...pack, resources: [] },
-          sourceOfFiles(pack.files, options),
-          { name, schema: ownSchema },
-          context,
-        );
-      }
-      const streams = await streamsAt(location, options, resources);
+      const streams = await streamsFor(from, options, resources, context);
       if (name !== undefined && streams.length > 1) {
-        const hint = 'Choose one with # or "resources".';
         throw new RunError('AMBIGUOUS_DATASET', "One name can't serve its several datasets.", {
-          dataset: redact(location),
-          hint,
+          dataset: redact(from),
+          hint: 'Choose one with # or "resources".',
         });
       }
-      let loaded = pack;
+      let loaded = isOfShellStep && pack.isOfFiles ? { ...pack, resources: [] } : pack;
       for (const stream of streams) loaded = await withLoaded(loaded, stream, { name, schema: ownSchema }, context);
       return loaded;
     },

@@ -1,9 +1,10 @@
 // Steps on whole resources, and on rows.
-import type { OpenSchema } from '@decant/core';
 import { z } from 'zod';
+import { oneAfterAnother } from '../../graph/fan-in.ts';
+import type { Operator } from '../../graph/operator.ts';
 import { sourceOfFiles } from '../../sequence/index.ts';
 import { rename, select } from '../../steps/columns/index.ts';
-import { concatenate, flatten, print } from '../../steps/rows/index.ts';
+import { flatten, print } from '../../steps/rows/index.ts';
 import {
   choose,
   chooseTables,
@@ -31,6 +32,12 @@ const concatenation = z
   })
   .partial();
 
+/** A part begins only when the one before has ended, for there may be thousands. */
+const IN_TURN: Operator = {
+  name: 'concatenate',
+  open: async (input, scope) => oneAfterAnother(await input.separately(), scope, false),
+};
+
 type Aliases = NonNullable<z.infer<typeof concatenation>['fields']>;
 
 /** Keeps those of the wanted fields that a table has, under their wanted names. */
@@ -53,16 +60,16 @@ async function concatenated(
   const { sources, resources = sources, target, fields: aliases } = parameters;
   const { graph, name: step } = context;
   const chosen = chooseTables(pack, resources);
-  const isOfFiles = pack.files !== undefined && resources === undefined && aliases === undefined;
+  const files = pack.isOfFiles && resources === undefined && aliases === undefined ? context.files : undefined;
   const parts: LocalResource[] = [];
-  for (const table of isOfFiles ? [] : chosen) parts.push(aliases ? await aligned(table, aliases, context) : table);
+  for (const table of files ? [] : chosen)
+    parts.push(aliases ? await aligned(table, aliases, context) : await settle(table, graph));
   const inputs = parts.map(({ rows }) => rows);
-  const all = graph.step(pack.files && isOfFiles ? sourceOfFiles(pack.files) : concatenate(), inputs, step);
+  const all = graph.step(files ? sourceOfFiles(files) : IN_TURN, inputs, step);
   const rows = aliases ? graph.step(select(Object.keys(aliases)), [all], step) : all;
-  // Reversed, because the last description of a field is the one that is kept.
-  const schema: OpenSchema = {
-    fields: parts.toReversed().flatMap(({ descriptor }) => descriptor.schema?.fields ?? []),
-  };
+  // Reversed, because a field's last description counts. One part's constraints need not hold of another.
+  const described = parts.toReversed().flatMap(({ descriptor }) => descriptor.schema?.fields ?? []);
+  const schema = { fields: described.map((field) => ({ ...field, constraints: undefined })) };
   const name = target?.name ?? 'concat';
   const result: Resource = { name, descriptor: { name, path: pathFor(name), ...target, schema }, rows };
   const left = pack.resources.flatMap((each) =>

@@ -133,7 +133,10 @@ export const TARGETS = {
     forResources({
       to: text.describe('Any location. A store with no # gets each table under its own name.'),
       mode: z.enum(WRITE_MODES).optional(),
-      key: names.optional(),
+      key: z
+        .union([names, z.array(word)])
+        .describe("By default the schema's. An empty list is none.")
+        .optional(),
       format: text.optional(),
       delimiter: text.optional(),
       evolve: flag.optional(),
