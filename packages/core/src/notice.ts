@@ -39,7 +39,7 @@ export class Sightings {
   }
 
   /** Takes in the sightings of a later part of the input. */
-  merge(other: Sightings): void {
+  merge(other: Pick<Sightings, 'count' | 'positions'>): void {
     this.positions.push(...other.positions.slice(0, EXAMPLE_COUNT - this.positions.length));
     this.count += other.count;
   }

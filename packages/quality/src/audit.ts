@@ -1,10 +1,11 @@
 import {
   type BadRowSummary,
-  BadRowTally,
   type Control,
+  type Field,
   type Notice,
   type ReadOptions,
   type SourceLike,
+  type SourceStream,
   type TableSchema,
   toTableSchema,
   withSource,
@@ -14,6 +15,7 @@ import { Checker } from './checks/checker.ts';
 import { loadChecks } from './checks/load.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { type Probes, probing } from './probe.ts';
+import { RowTally } from './row-tally.ts';
 import { budgetFor } from './statistics/budget.ts';
 import { FieldStatistics } from './statistics/field-statistics.ts';
 import type { FieldSummary } from './statistics/summary.ts';
@@ -47,38 +49,50 @@ export async function audit(from: SourceLike, options: AuditOptions = {}): Promi
   const loaded = check === undefined ? undefined : await loadChecks(check);
   return withSource(from, reading, async (input) => {
     await input.initialize({ signal, onProgress });
-    const statistics = input.fields.map((field) => new FieldStatistics(field, budgetFor(input.fields.length)));
+    const statistics = statisticsFor(input.fields);
     const ownProbes = probing(probes).start(input.fields);
     const checker =
       loaded && new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
-    const badRows = new BadRowTally();
-    let rowCount = 0;
-    let unit: Audit['unit'] = 'row';
+    const rows = new RowTally();
     try {
       for await (const batch of input.batches({ signal, onProgress, badRows: 'keep' })) {
         for (const [index, column] of batch.columns.entries()) statistics[index].probeColumn(column, batch.positions);
         await ownProbes.process(batch);
         await checker?.process(batch);
-        badRows.add(batch);
-        rowCount += batch.length;
-        unit = batch.origin.unit;
+        rows.add(batch);
       }
     } finally {
       checker?.close();
     }
-    const fields = statistics.map((each) => each.result());
-    const checks = checker?.results() ?? [];
-    return {
-      dataset: (await input.names()).label,
-      rowCount,
-      unit,
-      passed: checks.every(({ status }) => status !== 'failed'),
-      fields,
-      findings: fields.flatMap((summary) => findingsOf(summary, unit)),
-      checks,
-      badRows: badRows.summary,
-      schema: toTableSchema(input.fields),
-      notices: [...input.notices, ...badRows.notices],
-    };
+    return auditOf(
+      input,
+      rows,
+      statistics.map((each) => each.result()),
+      checker?.results(),
+    );
   });
+}
+
+export function statisticsFor(fields: readonly Field[]): FieldStatistics[] {
+  return fields.map((field) => new FieldStatistics(field, budgetFor(fields.length)));
+}
+
+export async function auditOf(
+  input: SourceStream,
+  { rowCount, unit, badRows }: RowTally,
+  fields: readonly FieldSummary[],
+  checks: readonly CheckResult[] = [],
+): Promise<Audit> {
+  return {
+    dataset: (await input.names()).label,
+    rowCount,
+    unit,
+    passed: checks.every(({ status }) => status !== 'failed'),
+    fields,
+    findings: fields.flatMap((summary) => findingsOf(summary, unit)),
+    checks,
+    badRows: badRows.summary,
+    schema: toTableSchema(input.fields),
+    notices: [...input.notices, ...badRows.notices],
+  };
 }

@@ -1,4 +1,5 @@
 export { type Audit, type AuditOptions, audit } from './audit.ts';
+export { auditPartition, mergeAudits } from './audit-parts.ts';
 export { canonicalJson } from './canonical.ts';
 export { type CopyOptions, type CopyResult, copy } from './checked-copy.ts';
 export type { Check, CheckFailure, CheckResult, Checks, ChecksDocument } from './checks/check.ts';

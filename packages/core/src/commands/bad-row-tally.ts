@@ -30,6 +30,12 @@ export class BadRowTally {
     this.#examples.push(...badRows.slice(0, MOST_EXAMPLES - this.#examples.length).map(exampleOf));
   }
 
+  /** Takes in the bad rows of a later part of the input. */
+  merge({ count, examples }: BadRowSummary): void {
+    this.#count += count;
+    this.#examples.push(...examples.slice(0, MOST_EXAMPLES - this.#examples.length));
+  }
+
   get summary(): BadRowSummary {
     return { count: this.#count, examples: this.#examples };
   }

@@ -1,10 +1,17 @@
 import { hash } from './hash.ts';
 import { HyperLogLog } from './hyper-log-log.ts';
-import { type CountedValue, ValueTable } from './value-table.ts';
+import { type CountedValue, ValueTable, type ValueTableState } from './value-table.ts';
 
 /** Past the limit, this many of the commonest values go on being counted. */
 const FOLLOWED = 1000;
 const FOLLOWING_SLOTS = 8192;
+
+export interface FrequenciesState {
+  readonly table: ValueTableState;
+  readonly registers: Uint8Array | undefined;
+  readonly hasRepeats: boolean;
+  readonly undercount: number;
+}
 
 /**
  * How often each value occurs: exactly, up to a number of different values. Past it, their number is estimated, and
@@ -41,13 +48,18 @@ export class Frequencies {
     else this.hasRepeats = true;
   }
 
-  merge(other: Frequencies): void {
-    const sizes = this.#table.size + other.#table.size;
-    other.#table.pourInto(this.#table);
+  state(): FrequenciesState {
+    const { hasRepeats, undercount } = this;
+    return { table: this.#table.state(), registers: this.#sketch?.registers, hasRepeats, undercount };
+  }
+
+  merge(other: FrequenciesState): void {
+    const sizes = this.#table.size + other.table.size;
+    this.#table.merge(other.table);
     this.hasRepeats ||= other.hasRepeats || this.#table.size < sizes;
     this.undercount += other.undercount;
-    const sketch = this.#sketch || other.#sketch ? this.#sketched() : undefined;
-    if (other.#sketch) sketch?.merge(other.#sketch);
+    const sketch = this.#sketch || other.registers ? this.#sketched() : undefined;
+    if (other.registers) sketch?.merge(other.registers);
     this.#keepWithinLimit();
   }
 

@@ -1,29 +1,29 @@
 /** Estimates how many different hashes it has been given. Its standard error is 1.04 / √(2^precision). */
 export class HyperLogLog {
-  readonly #registers: Uint8Array;
+  readonly registers: Uint8Array;
   readonly #mask: number;
 
   constructor(precision: number) {
-    this.#registers = new Uint8Array(2 ** precision);
+    this.registers = new Uint8Array(2 ** precision);
     this.#mask = 2 ** precision - 1;
   }
 
   add(low: number, high: number): void {
     const rank = Math.clz32(high) + 1;
-    if (rank > this.#registers[low & this.#mask]) this.#registers[low & this.#mask] = rank;
+    if (rank > this.registers[low & this.#mask]) this.registers[low & this.#mask] = rank;
   }
 
-  merge(other: HyperLogLog): void {
-    other.#registers.forEach((rank, index) => {
-      if (rank > this.#registers[index]) this.#registers[index] = rank;
+  merge(registers: Uint8Array): void {
+    registers.forEach((rank, index) => {
+      if (rank > this.registers[index]) this.registers[index] = rank;
     });
   }
 
   /** Ertl's estimator (2017), which needs no table of corrections for small counts. */
   estimate(): number {
-    const size = this.#registers.length;
+    const size = this.registers.length;
     const ranks = new Float64Array(34);
-    for (let index = 0; index < size; index++) ranks[this.#registers[index]]++;
+    for (let index = 0; index < size; index++) ranks[this.registers[index]]++;
     const filled = ranks.reduce((sum, count, rank) => (rank === 0 ? 0 : sum + count / 2 ** rank), 0);
     let power = ranks[0] / size;
     let empty = power;

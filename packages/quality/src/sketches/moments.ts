@@ -1,3 +1,10 @@
+export interface MomentsState {
+  readonly count: number;
+  readonly sum: number;
+  readonly remainder: number;
+  readonly squares: number;
+}
+
 /** Count, sum and spread of doubles, taken a run at a time so that rounding errors don't pile up. */
 export class Moments {
   count = 0;
@@ -30,16 +37,20 @@ export class Moments {
       if (!Number.isNaN(values[index])) squares += (values[index] - mean) * (values[index] - mean);
     }
     run.#squares = squares;
-    this.merge(run);
+    this.merge(run.state());
   }
 
-  merge(other: Moments): void {
+  state(): MomentsState {
+    return { count: this.count, sum: this.#sum, remainder: this.#remainder, squares: this.#squares };
+  }
+
+  merge(other: MomentsState): void {
     if (other.count === 0) return;
-    const gap = this.count === 0 ? 0 : other.sum / other.count - this.sum / this.count;
-    this.#squares += other.#squares + (gap * gap * this.count * other.count) / (this.count + other.count);
+    const gap = this.count === 0 ? 0 : (other.sum + other.remainder) / other.count - this.sum / this.count;
+    this.#squares += other.squares + (gap * gap * this.count * other.count) / (this.count + other.count);
     this.count += other.count;
-    this.#addToSum(other.#sum);
-    this.#remainder += other.#remainder;
+    this.#addToSum(other.sum);
+    this.#remainder += other.remainder;
   }
 
   #addToSum(value: number): void {

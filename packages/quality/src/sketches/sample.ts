@@ -1,3 +1,8 @@
+export interface SampleState {
+  readonly stride: number;
+  readonly values: Float64Array;
+}
+
 /** Keeps all the numbers that it is given while they fit, and from then on an even, random sample of them. */
 export class Sample {
   /** How many numbers each kept one stands for. */
@@ -23,12 +28,16 @@ export class Sample {
     this.#afterPick = this.stride - 1 - pick;
   }
 
-  merge(other: Sample): void {
+  state(): SampleState {
+    return { stride: this.stride, values: this.#values.subarray(0, this.#size) };
+  }
+
+  merge(other: SampleState): void {
     while (this.stride < other.stride) this.#halve();
-    for (let at = 0; at < other.#size; ) {
+    for (let at = 0; at < other.values.length; ) {
       const step = this.stride / other.stride;
       const pick = at + this.#below(step);
-      if (pick < other.#size) this.#keep(other.#values[pick]);
+      if (pick < other.values.length) this.#keep(other.values[pick]);
       at += step;
     }
   }

@@ -19,6 +19,13 @@ export interface CountedValue {
   readonly isCut: boolean;
 }
 
+/** The slots that are in use, and the bytes that they point into. */
+export interface ValueTableState {
+  readonly size: number;
+  readonly slots: Int32Array;
+  readonly kept: Uint8Array;
+}
+
 /** Counts values by their hash, and keeps the text of each. */
 export class ValueTable {
   size = 0;
@@ -68,6 +75,24 @@ export class ValueTable {
         words[at + 3] >> TAG_BITS,
         words[at + 3] & TAG_MASK,
       );
+    }
+  }
+
+  state(): ValueTableState {
+    const slots = new Int32Array(this.size * SLOT);
+    for (let at = 0, to = 0; at < this.#words.length; at += SLOT) {
+      if (this.#countAt(at) > 0) for (let word = 0; word < SLOT; word++) slots[to++] = this.#words[at + word];
+    }
+    return { size: this.size, slots, kept: this.#kept.bytes.subarray(0, this.#kept.length + 3) };
+  }
+
+  merge({ slots, kept }: ValueTableState): void {
+    const words = slots.slice();
+    const counts = new Float64Array(words.buffer);
+    const view = new DataView(kept.buffer, kept.byteOffset, kept.length);
+    for (let at = 0; at < words.length; at += SLOT) {
+      const [count, lengthAndTag] = [counts[(at >> 1) + COUNT], words[at + 3]];
+      this.add(words[at], words[at + 1], count, view, words[at + 2], lengthAndTag >> TAG_BITS, lengthAndTag & TAG_MASK);
     }
   }
 

@@ -1,5 +1,7 @@
 import { Sightings, type TextColumn } from '@decant/core';
 
+export type ExtremeState = Pick<Extreme, 'approximate' | 'text' | 'seen'>;
+
 /** The least or the greatest value so far, and where it occurs. */
 export class Extreme {
   /** Near enough to rule out most values without making a string of them. */
@@ -41,7 +43,11 @@ export class Extreme {
     return order >= 0;
   }
 
-  merge(other: Extreme): void {
+  state(): ExtremeState {
+    return { approximate: this.approximate, text: this.text, seen: this.seen };
+  }
+
+  merge(other: ExtremeState): void {
     if (other.text !== undefined && this.#offer(other.approximate, other.text)) this.seen.merge(other.seen);
   }
 }

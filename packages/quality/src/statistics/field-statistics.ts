@@ -8,7 +8,7 @@ import {
   ValueColumn,
 } from '@decant/core';
 import type { Probe } from '../probe.ts';
-import { Frequencies } from '../sketches/frequencies.ts';
+import { Frequencies, type FrequenciesState } from '../sketches/frequencies.ts';
 import type { CountedValue } from '../sketches/value-table.ts';
 import type { Accumulator } from './accumulator.ts';
 import { type Budget, budgetFor } from './budget.ts';
@@ -22,6 +22,12 @@ import { Times } from './times.ts';
 export interface StatisticsOptions extends Partial<Budget> {
   /** The summary lists every distinct value if there are no more than this. The default is 10. */
   distinctThreshold?: number;
+}
+
+export interface FieldState {
+  readonly valueCount: number;
+  readonly frequencies: FrequenciesState;
+  readonly byType: readonly { readonly type: StorageType; readonly count: number; readonly state: unknown }[];
 }
 
 const TOP_VALUES = 10;
@@ -64,13 +70,30 @@ export class FieldStatistics implements Probe<FieldSummary> {
   }
 
   merge(other: FieldStatistics): void {
+    this.mergeState(other.state());
+  }
+
+  /** What it has gathered, as data that can be cloned. It shares memory with this probe, so use it before probing more. */
+  state(): FieldState {
     this.#flush();
-    other.#flush();
-    this.#valueCount += other.#valueCount;
-    this.#frequencies.merge(other.#frequencies);
-    for (const [type, accumulator] of other.#accumulators) {
-      this.#accumulatorFor(type).merge(accumulator);
-      this.#count(type, other.#counts[type] ?? 0);
+    return {
+      valueCount: this.#valueCount,
+      frequencies: this.#frequencies.state(),
+      byType: [...this.#accumulators].map(([type, each]) => ({
+        type,
+        count: this.#counts[type] ?? 0,
+        state: each.state(),
+      })),
+    };
+  }
+
+  mergeState(later: FieldState): void {
+    this.#flush();
+    this.#valueCount += later.valueCount;
+    this.#frequencies.merge(later.frequencies);
+    for (const { type, count, state } of later.byType) {
+      this.#accumulatorFor(type).merge(state);
+      this.#count(type, count);
     }
   }
 

@@ -12,9 +12,9 @@ import { canonicalNumber } from '../canonical.ts';
 import { ExactSum } from '../sketches/exact-sum.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
 import { hashBytes, hashNumber } from '../sketches/hash.ts';
-import { Moments } from '../sketches/moments.ts';
+import { Moments, type MomentsState } from '../sketches/moments.ts';
 import type { Accumulator } from './accumulator.ts';
-import { evenEdges, pointsFor, Range, roundNoise } from './range.ts';
+import { evenEdges, pointsFor, Range, type RangeState, roundNoise } from './range.ts';
 import type { FieldSummary } from './summary.ts';
 
 const BINS = 20;
@@ -36,7 +36,14 @@ function hashText(text: string, tag: number): void {
   hashBytes(new DataView(bytes.buffer, bytes.byteOffset, bytes.length), 0, text.length, tag);
 }
 
-export class Numbers implements Accumulator {
+interface NumbersState {
+  readonly range: RangeState;
+  readonly moments: MomentsState;
+  readonly notFinite: Sightings;
+  readonly exactSum: string | undefined;
+}
+
+export class Numbers implements Accumulator<NumbersState> {
   readonly #range: Range;
   readonly #moments = new Moments();
   readonly #notFinite = new Sightings();
@@ -88,11 +95,20 @@ export class Numbers implements Accumulator {
     return number;
   }
 
-  merge(other: Numbers): void {
-    this.#range.merge(other.#range);
-    this.#moments.merge(other.#moments);
-    this.#notFinite.merge(other.#notFinite);
-    if (other.#exactSum) this.#exactSum?.merge(other.#exactSum);
+  state(): NumbersState {
+    return {
+      range: this.#range.state(),
+      moments: this.#moments.state(),
+      notFinite: this.#notFinite,
+      exactSum: this.#exactSum?.toString(),
+    };
+  }
+
+  merge(other: NumbersState): void {
+    this.#range.merge(other.range);
+    this.#moments.merge(other.moments);
+    this.#notFinite.merge(other.notFinite);
+    if (other.exactSum) this.#exactSum?.addNumeral(other.exactSum);
   }
 
   valueOf(text: string): Value {

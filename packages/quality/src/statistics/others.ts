@@ -33,6 +33,8 @@ export class Others implements Accumulator {
     return count;
   }
 
+  state(): void {}
+
   merge(): void {}
 
   valueOf(text: string): Value {

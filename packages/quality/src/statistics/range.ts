@@ -1,8 +1,8 @@
 import type { TextColumn, Value } from '@decant/core';
 import { Distribution } from '../sketches/distribution.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
-import { Sample } from '../sketches/sample.ts';
-import { Extreme } from './extreme.ts';
+import { Sample, type SampleState } from '../sketches/sample.ts';
+import { Extreme, type ExtremeState } from './extreme.ts';
 import type { Bin, Outliers, Quantiles, RangeSummary } from './summary.ts';
 
 /** How the values of some type lie on a line of numbers. */
@@ -15,6 +15,13 @@ export interface Axis {
   valueAt(point: number): Value;
   /** The edges of about twenty bins that cover a range. */
   binEdges(least: number, greatest: number): number[];
+}
+
+export interface RangeState {
+  readonly count: number;
+  readonly least: ExtremeState;
+  readonly greatest: ExtremeState;
+  readonly sample: SampleState;
 }
 
 const SHARES = { p01: 0.01, p05: 0.05, p25: 0.25, p50: 0.5, p75: 0.75, p95: 0.95, p99: 0.99 };
@@ -50,11 +57,20 @@ export class Range {
     if (greatest >= this.#greatest.approximate) this.#greatest.offerCells(greatest, points, column, positions);
   }
 
-  merge(other: Range): void {
+  state(): RangeState {
+    return {
+      count: this.count,
+      least: this.#least.state(),
+      greatest: this.#greatest.state(),
+      sample: this.#sample.state(),
+    };
+  }
+
+  merge(other: RangeState): void {
     this.count += other.count;
-    this.#least.merge(other.#least);
-    this.#greatest.merge(other.#greatest);
-    this.#sample.merge(other.#sample);
+    this.#least.merge(other.least);
+    this.#greatest.merge(other.greatest);
+    this.#sample.merge(other.sample);
   }
 
   /** `tag` marks its values among the field's frequencies. */

@@ -9,7 +9,7 @@ import {
   TIME,
   TIME_TYPES,
 } from '@decant/core';
-import { Frequencies } from '../sketches/frequencies.ts';
+import { Frequencies, type FrequenciesState } from '../sketches/frequencies.ts';
 import { hash, hashBytes } from '../sketches/hash.ts';
 import type { TextSummary } from './summary.ts';
 
@@ -39,6 +39,11 @@ function typeOfShape(shape: string): number {
   if (kind === 'number') return /^ *-?9+ *$/.test(shape) ? INTEGER : DECIMAL;
   if (kind !== 'time') return TEXT;
   return TYPES.indexOf(/[-/.].*:/.test(shape) ? 'datetime' : shape.includes(':') ? 'time' : 'date');
+}
+
+export interface ShapesState {
+  readonly patterns: FrequenciesState;
+  readonly types: readonly Sightings[];
 }
 
 /** The types that the texts of a field look like, and their patterns. */
@@ -83,9 +88,13 @@ export class Shapes {
     return type;
   }
 
-  merge(other: Shapes): void {
-    this.#patterns.merge(other.#patterns);
-    for (const [index, seen] of other.#types.entries()) this.#types[index].merge(seen);
+  state(): ShapesState {
+    return { patterns: this.#patterns.state(), types: this.#types };
+  }
+
+  merge(other: ShapesState): void {
+    this.#patterns.merge(other.patterns);
+    for (const [index, seen] of other.types.entries()) this.#types[index].merge(seen);
   }
 
   summary(): TextSummary {

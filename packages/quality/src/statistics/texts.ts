@@ -3,7 +3,7 @@ import type { Frequencies } from '../sketches/frequencies.ts';
 import { hashBytes } from '../sketches/hash.ts';
 import type { CountedValue } from '../sketches/value-table.ts';
 import type { Accumulator } from './accumulator.ts';
-import { Shapes } from './shapes.ts';
+import { Shapes, type ShapesState } from './shapes.ts';
 import type { FieldSummary } from './summary.ts';
 
 const SPACE = 0x20;
@@ -46,7 +46,18 @@ function caseVariantsIn(values: readonly CountedValue[]): string[][] {
   return variants.slice(0, SHOWN_GROUPS).map(([, group]) => group.map(({ text }) => text).sort());
 }
 
-export class Texts implements Accumulator {
+interface TextsState {
+  readonly shapes: ShapesState;
+  readonly padded: Sightings;
+  readonly count: number;
+  readonly emptyCount: number;
+  readonly characters: number;
+  readonly shortest: number;
+  readonly longest: number;
+  readonly extremes: readonly (Uint8Array | undefined)[];
+}
+
+export class Texts implements Accumulator<TextsState> {
   readonly #shapes = new Shapes();
   readonly #padded = new Sightings();
   #count = 0;
@@ -81,22 +92,35 @@ export class Texts implements Accumulator {
     return this.#count - before;
   }
 
-  #offer(bytes: Buffer, start: number, end: number): void {
+  #offer(bytes: Uint8Array, start: number, end: number): void {
     if (!this.#least || compareBytes(bytes, start, end, this.#least) < 0)
       this.#least = Buffer.from(bytes.subarray(start, end));
     if (!this.#greatest || compareBytes(bytes, start, end, this.#greatest) > 0)
       this.#greatest = Buffer.from(bytes.subarray(start, end));
   }
 
-  merge(other: Texts): void {
-    this.#shapes.merge(other.#shapes);
-    this.#padded.merge(other.#padded);
-    this.#count += other.#count;
-    this.#emptyCount += other.#emptyCount;
-    this.#characters += other.#characters;
-    this.#shortest = Math.min(this.#shortest, other.#shortest);
-    this.#longest = Math.max(this.#longest, other.#longest);
-    for (const bytes of [other.#least, other.#greatest]) if (bytes) this.#offer(bytes, 0, bytes.length);
+  state(): TextsState {
+    return {
+      shapes: this.#shapes.state(),
+      padded: this.#padded,
+      count: this.#count,
+      emptyCount: this.#emptyCount,
+      characters: this.#characters,
+      shortest: this.#shortest,
+      longest: this.#longest,
+      extremes: [this.#least, this.#greatest],
+    };
+  }
+
+  merge(other: TextsState): void {
+    this.#shapes.merge(other.shapes);
+    this.#padded.merge(other.padded);
+    this.#count += other.count;
+    this.#emptyCount += other.emptyCount;
+    this.#characters += other.characters;
+    this.#shortest = Math.min(this.#shortest, other.shortest);
+    this.#longest = Math.max(this.#longest, other.longest);
+    for (const bytes of other.extremes) if (bytes) this.#offer(bytes, 0, bytes.length);
   }
 
   valueOf(text: string): string {

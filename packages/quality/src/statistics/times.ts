@@ -3,7 +3,7 @@ import { canonicalTime } from '../canonical.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
 import { hashNumber } from '../sketches/hash.ts';
 import type { Accumulator } from './accumulator.ts';
-import { evenEdges, pointsFor, Range } from './range.ts';
+import { evenEdges, pointsFor, Range, type RangeState } from './range.ts';
 import { fraction, readSeconds, SECONDS_IN_DAY } from './seconds.ts';
 import type { FieldSummary } from './summary.ts';
 
@@ -29,7 +29,7 @@ function binEdges(least: number, greatest: number, type: FieldType): number[] {
   return months.map((month) => new Date(0).setUTCFullYear(0, month) / 1000);
 }
 
-export class Times implements Accumulator {
+export class Times implements Accumulator<RangeState> {
   readonly #type: FieldType;
   readonly #range: Range;
 
@@ -66,8 +66,12 @@ export class Times implements Accumulator {
     return this.#range.count - before;
   }
 
-  merge(other: Times): void {
-    this.#range.merge(other.#range);
+  state(): RangeState {
+    return this.#range.state();
+  }
+
+  merge(other: RangeState): void {
+    this.#range.merge(other);
   }
 
   /** In one spelling, so that the same times give the same figures from any store. */
