@@ -9,6 +9,12 @@ const LENGTH_BYTES = 4;
 
 const forgotten = new FinalizationRegistry<number>(closeSync);
 
+/**
+ * Gives the next chunk, or nothing when it has caught up. It also sees chunks added later. `allocate` lets a caller
+ * that is done with one chunk reuse its memory for the next.
+ */
+export type SpoolReader = (allocate?: (length: number) => Buffer) => Buffer | undefined;
+
 /** Keeps chunks for reading again: the first few megabytes in memory, and the rest in a temporary file. */
 export class Spool {
   readonly #memory: Buffer[] = [];
@@ -30,22 +36,21 @@ export class Spool {
     this.#write(chunk);
   }
 
-  /** A function that gives the next chunk, or nothing when it has caught up. It also sees chunks added later. */
-  reader(firstIndex = 0, firstOffset = 0): () => Buffer | undefined {
+  reader(firstIndex = 0, firstOffset = 0): SpoolReader {
     let index = firstIndex;
     let offset = firstOffset;
-    return () => {
+    return (allocate = Buffer.allocUnsafe) => {
       this.#checkOpen();
       if (index < this.#memory.length) return this.#memory[index++];
       if (offset === this.#fileBytes) return undefined;
-      const chunk = this.#read(offset + LENGTH_BYTES, this.#read(offset, LENGTH_BYTES).readUInt32LE());
+      const chunk = this.#read(offset + LENGTH_BYTES, allocate(this.#read(offset, Buffer.allocUnsafe(LENGTH_BYTES)).readUInt32LE()));
       offset += LENGTH_BYTES + chunk.length;
       return chunk;
     };
   }
 
   /** Gives the function that makes readers which start at the next chunk to be added. */
-  mark(): () => () => Buffer | undefined {
+  mark(): () => SpoolReader {
     const [index, offset] = [this.#memory.length, this.#fileBytes];
     return () => this.reader(index, offset);
   }
@@ -79,9 +84,8 @@ export class Spool {
     this.#fileBytes += bytes.length;
   }
 
-  #read(offset: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    readSync(this.#openFile(), bytes, 0, length, offset);
+  #read(offset: number, bytes: Buffer): Buffer {
+    readSync(this.#openFile(), bytes, 0, bytes.length, offset);
     return bytes;
   }
 }

@@ -9,7 +9,7 @@ const SPARE_BYTES = 4;
 /** Entries in the order they were added, in blocks at the end of a spool. Add them all before the spool's next run. */
 export class Run {
   readonly #spool: Spool;
-  readonly #openReader: () => () => Buffer | undefined;
+  readonly #openReader: ReturnType<Spool['mark']>;
   #tail = new SpanWriter();
   #blockCount = 0;
 
@@ -41,6 +41,11 @@ export class Run {
   cursor(): Cursor {
     const nextBlock = this.#openReader();
     const entry = new Entry();
+    let memory: Buffer | undefined;
+    const reuse = (length: number): Buffer => {
+      if (!memory || memory.length < length) memory = Buffer.allocUnsafe(length + BLOCK_BYTES / 8);
+      return memory.subarray(0, length);
+    };
     let blocksLeft = this.#blockCount;
     let { view } = this.#tail;
     let at = 0;
@@ -48,7 +53,7 @@ export class Run {
     return () => {
       while (at === end) {
         if (blocksLeft < 0) return undefined;
-        const block = blocksLeft-- > 0 ? nextBlock() : undefined;
+        const block = blocksLeft-- > 0 ? nextBlock(reuse) : undefined;
         view = block ? viewOf(block) : this.#tail.view;
         end = block ? block.length - SPARE_BYTES : this.#tail.length;
         at = 0;
