@@ -43,7 +43,10 @@ export class Spool {
       this.#checkOpen();
       if (index < this.#memory.length) return this.#memory[index++];
       if (offset === this.#fileBytes) return undefined;
-      const chunk = this.#read(offset + LENGTH_BYTES, allocate(this.#read(offset, Buffer.allocUnsafe(LENGTH_BYTES)).readUInt32LE()));
+      const chunk = this.#read(
+        offset + LENGTH_BYTES,
+        allocate(this.#read(offset, Buffer.allocUnsafe(LENGTH_BYTES)).readUInt32LE()),
+      );
       offset += LENGTH_BYTES + chunk.length;
       return chunk;
     };

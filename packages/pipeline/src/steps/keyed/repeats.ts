@@ -131,7 +131,7 @@ export class RepeatsRun implements StepRun {
         repeats.add(repeat.span(), keepsLast ? entry.value : keptPlace.span());
       } else keptPlace.clear().append(entry.value);
       keptRow = row;
-      if (this.#space.tick()) await this.#space.pause();
+      if (this.#space.tick(entry)) await this.#space.pause();
     }
     this.#byKey.free();
     return repeats;

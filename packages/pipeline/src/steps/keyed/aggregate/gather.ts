@@ -80,7 +80,7 @@ export class Gather implements Collector {
           if (isNew) this.#list(gathered, entry.value.bytes());
           gathered.counts[gathered.size - 1]++;
         }
-        if (this.#space.tick()) await this.#space.pause();
+        if (this.#space.tick(entry)) await this.#space.pause();
       }
       results.add(NO_BYTES, gathered.write(this.#scratch.clear(), this.#rule).span());
     }

@@ -12,6 +12,8 @@ import type { Workspace } from '../spill/workspace.ts';
 import { Lookup } from './lookup.ts';
 import { mergeKeys } from './merge-keys.ts';
 
+const LEAST_BATCH_ROWS = 64;
+
 export interface JoinPlan {
   readonly left: Table;
   readonly right: Table;
@@ -131,12 +133,14 @@ export class Joiner {
   /** A row may have any number of matches, so one batch may become many. */
   async *#joined(batch: Batch, nextMatch: Matches): AsyncGenerator<Batch> {
     const { fields, keepsUnmatched } = this.#plan;
+    // A batch of few rows may have very large ones, which must not be repeated by the thousand.
+    const mostRows = Math.max(batch.length, LEAST_BATCH_ROWS);
     let { badRows } = batch;
     let row = 0;
     let isMatched = false;
     do {
       const rows: number[] = [];
-      for (let isFull = false; row < batch.length && !isFull; ) {
+      for (let isFull = false; row < batch.length && !isFull && rows.length < mostRows; ) {
         const cells = nextMatch(row);
         if (cells || (keepsUnmatched && !isMatched)) {
           isFull = this.#builder.add(cells ?? this.#nulls.span());

@@ -24,15 +24,15 @@ export async function mergeKeys(left: Sorter, right: Sorter, space: Workspace): 
         const order = compareKeys(other.key, entry.key);
         if (order > 0) break;
         if (order === 0) matches.add(NO_BYTES, other.value);
-        if (space.tick()) await space.pause();
+        if (space.tick(other)) await space.pause();
       }
     }
     const nextMatch = matches.cursor();
     for (let match = nextMatch(); match; match = nextMatch()) {
       pairs.add(entry.value, match.value);
-      if (space.tick()) await space.pause();
+      if (space.tick(match)) await space.pause();
     }
-    if (space.tick()) await space.pause();
+    if (space.tick(entry)) await space.pause();
   }
   space.free(spool);
   left.free();

@@ -8,6 +8,8 @@ const SPARE_BYTES = 4;
 
 /** Entries in the order they were added, in blocks at the end of a spool. Add them all before the spool's next run. */
 export class Run {
+  /** The memory that a cursor takes. */
+  largestBlock = BLOCK_BYTES;
   readonly #spool: Spool;
   readonly #openReader: ReturnType<Spool['mark']>;
   #tail = new SpanWriter();
@@ -65,6 +67,7 @@ export class Run {
 
   #flush(): void {
     this.#spool.add(this.#tail.bytes.subarray(0, this.#tail.length + SPARE_BYTES));
+    this.largestBlock = Math.max(this.largestBlock, this.#tail.length);
     this.#tail.clear();
     this.#blockCount++;
   }

@@ -6,8 +6,17 @@ import { Run } from './run.ts';
 import { type Span, SpanWriter } from './span.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Each run that is being merged holds one block in memory. */
-const MOST_RUNS_MERGED = 256;
+const MERGE_BYTES = 32 << 20;
+
+/** How many of these runs can be merged at once, given that each then has one block in memory. At least two can. */
+function mergeableCount(runs: readonly Run[]): number {
+  let bytes = 0;
+  const tooMany = runs.findIndex((run, index) => {
+    bytes += run.largestBlock;
+    return index >= 2 && bytes > MERGE_BYTES;
+  });
+  return tooMany < 0 ? runs.length : tooMany;
+}
 
 /** A stable sort of any number of entries by key: in memory while they fit, and otherwise by merging sorted runs. */
 export class Sorter {
@@ -35,7 +44,7 @@ export class Sorter {
     if (this.#runs.length === 0) return inKeyOrder(this.#held, this.#count);
     this.#spill();
     this.#held = new SpanWriter(0);
-    while (this.#runs.length > MOST_RUNS_MERGED) await this.#lengthenRuns();
+    while (mergeableCount(this.#runs) < this.#runs.length) await this.#lengthenRuns();
     return merge(this.#runs.map((run) => run.cursor()));
   }
 
@@ -61,10 +70,10 @@ export class Sorter {
     this.#runs = [];
     while (short.length > 0) {
       const run = new Run(this.#spool);
-      const next = merge(short.splice(0, MOST_RUNS_MERGED).map((each) => each.cursor()));
+      const next = merge(short.splice(0, mergeableCount(short)).map((each) => each.cursor()));
       for (let entry = next(); entry; entry = next()) {
         run.add(entry.key, entry.value);
-        if (this.#space.tick()) await this.#space.pause();
+        if (this.#space.tick(entry)) await this.#space.pause();
       }
       run.seal();
       this.#runs.push(run);

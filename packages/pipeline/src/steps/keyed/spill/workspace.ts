@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { RunError, Spool, throwIfAborted } from '@decant/core';
+import type { Entry } from './entries.ts';
 
 export interface MemoryOptions {
   /** The bytes of rows or keys that are held before they go to a temporary file: 32 MiB by default, 1 GiB at most. */
@@ -9,7 +10,9 @@ export interface MemoryOptions {
 const DEFAULT_MEMORY = 32 << 20;
 /** Offsets into a buffer are 32-bit numbers. */
 const MOST_MEMORY = 1 << 30;
-const WORK_BETWEEN_PAUSES = 1 << 15;
+const BYTES_BETWEEN_PAUSES = 8 << 20;
+/** What handling any entry costs, as a number of bytes. */
+const BYTES_PER_ENTRY = 256;
 
 export function memoryOf({ memory = DEFAULT_MEMORY }: MemoryOptions): number {
   if (Number.isInteger(memory) && memory > 0 && memory <= MOST_MEMORY) return memory;
@@ -40,12 +43,14 @@ export class Workspace {
   }
 
   /** Counts one entry of a long loop, and says when it is time to `pause`. */
-  tick(): boolean {
-    return ++this.#work % WORK_BETWEEN_PAUSES === 0;
+  tick({ key, value }: Entry): boolean {
+    this.#work += key.length + value.length + BYTES_PER_ENTRY;
+    return this.#work >= BYTES_BETWEEN_PAUSES;
   }
 
   /** Lets other steps run, and Ctrl-C be heard. */
   async pause(): Promise<void> {
+    this.#work = 0;
     await setImmediate();
     throwIfAborted(this.signal);
   }
