@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
 
@@ -10,6 +11,8 @@ export interface Entrant {
   reset?(): void | Promise<void>;
   /** Throws unless the run did the job. */
   check(stdout: string): void | Promise<void>;
+  /** A higher peak fails the benchmark. Such an entrant is there for its memory, and is run only once. */
+  mostMegabytes?: number;
 }
 
 export interface Timing {
@@ -37,12 +40,14 @@ export async function contest(entrants: Entrant[], rounds: number): Promise<Timi
     const [program, ...args] = entrant.command;
     const hook = program === process.execPath ? ['--import', resolve('bench/report-memory.js')] : [];
     await entrant.reset?.();
-    const { stdout, kilobytes } = run([program, ...hook, ...args]);
+    const { seconds, stdout, kilobytes } = run([program, ...hook, ...args]);
     await entrant.check(stdout);
-    results.push({ entrant, megabytes: kilobytes / 1024 || undefined, times: [] as number[] });
+    const megabytes = kilobytes / 1024;
+    if (entrant.mostMegabytes) assert(megabytes < entrant.mostMegabytes, `${entrant.name} took ${megabytes} MB.`);
+    results.push({ entrant, megabytes: megabytes || undefined, times: entrant.mostMegabytes ? [seconds] : [] });
   }
   for (let round = 0; round < rounds; round++) {
-    for (const { entrant, times } of results) {
+    for (const { entrant, times } of results.filter((each) => !each.entrant.mostMegabytes)) {
       await entrant.reset?.();
       times.push(run(entrant.command).seconds);
     }

@@ -2,11 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ensureProgram } from '../scripts/programs.js';
 import { type Entrant, run } from './contest.ts';
-import { copying, decant, type Job, printsRowCount, type Setting, script, writing } from './job.ts';
-
-function duckdb(sql: string): Entrant['command'] {
-  return [ensureProgram('duckdb', 'duckdb-cli'), '-csv', '-c', sql];
-}
+import { copying, decant, duckdb, type Job, printsRowCount, type Setting, script, writing } from './job.ts';
 
 function tenthOf(setting: Setting): Setting {
   const part = { ...setting, csv: setting.path('part.csv'), rowCount: Math.ceil(setting.rowCount / 10) };

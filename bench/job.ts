@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
+import { ensureProgram } from '../scripts/programs.js';
 import { type Entrant, run } from './contest.ts';
+import type { SHAPES } from './tables.ts';
 
 export interface Setting {
   /** The table, as CSV. */
   csv: string;
   rowCount: number;
+  /** A generated table as CSV, for a job that needs certain fields or more rows. */
+  table(shape: keyof typeof SHAPES, rowCount: number): string;
   /** A path in a scratch folder. */
   path(name: string): string;
   /** Registers what to do when the job is over. */
@@ -17,6 +21,10 @@ export type Job = (setting: Setting) => Promise<Entrant[]>;
 
 export function decant(...args: string[]): Entrant['command'] {
   return [process.execPath, 'bin/decant.js', ...args];
+}
+
+export function duckdb(sql: string): Entrant['command'] {
+  return [ensureProgram('duckdb', 'duckdb-cli'), '-csv', '-c', sql];
 }
 
 export function script(name: string, ...args: string[]): Entrant['command'] {

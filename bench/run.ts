@@ -7,6 +7,7 @@ import { contest, run, type Timing } from './contest.ts';
 import { DATABASE_JOBS } from './database-jobs.ts';
 import { FILE_JOBS } from './file-jobs.ts';
 import { decant } from './job.ts';
+import { PIPELINE_JOBS } from './pipeline-jobs.ts';
 import { type SHAPES, writeTable } from './tables.ts';
 
 const FOLDER = resolve('.cache/bench');
@@ -27,16 +28,21 @@ function rowOf(job: string, [own, ...peers]: Timing[]) {
   return `| ${job} | ${own.seconds.toFixed(2)} s | ${own.megabytes?.toFixed(0)} MB | ${ratios.join('; ')} |`;
 }
 
+function table(shape: keyof typeof SHAPES, rowCount: number) {
+  const path = join(FOLDER, `${shape}-${rowCount}.csv`);
+  if (!existsSync(path)) writeTable(path, shape, rowCount);
+  return path;
+}
+
 mkdirSync(FOLDER, { recursive: true });
-const csv = resolve(options.input ?? join(FOLDER, `${options.shape}-${options.rows}.csv`));
-if (!options.input && !existsSync(csv)) writeTable(csv, options.shape as keyof typeof SHAPES, Number(options.rows));
+const csv = resolve(options.input ?? table(options.shape as keyof typeof SHAPES, Number(options.rows)));
 const { rowCount } = JSON.parse(run(decant('describe', csv, '--json')).stdout);
 
 console.log(
   `${rowCount} rows; ${cpus().length} × ${cpus()[0].model}; Node ${process.version}; medians of ${options.rounds}\n`,
 );
 console.log("| Job | Decant | Peak memory | Peers (their time ÷ Decant's) |\n|---|---|---|---|");
-for (const [name, job] of Object.entries({ ...FILE_JOBS, ...DATABASE_JOBS })) {
+for (const [name, job] of Object.entries({ ...FILE_JOBS, ...DATABASE_JOBS, ...PIPELINE_JOBS })) {
   if (!new RegExp(options.only, 'i').test(name)) continue;
   const scratch = mkdtempSync(join(FOLDER, 'job-'));
   const cleanUps: (() => Promise<void>)[] = [];
@@ -44,6 +50,7 @@ for (const [name, job] of Object.entries({ ...FILE_JOBS, ...DATABASE_JOBS })) {
     const entrants = await job({
       csv,
       rowCount,
+      table,
       path: (file) => join(scratch, file),
       defer: (cleanUp) => cleanUps.push(cleanUp),
     });
@@ -51,7 +58,9 @@ for (const [name, job] of Object.entries({ ...FILE_JOBS, ...DATABASE_JOBS })) {
     for (const absent of entrants.filter((entrant) => !present.includes(entrant)))
       console.error(`${absent.name} is not installed.`);
     console.log(
-      present.length > 0 ? rowOf(name, await contest(present, Number(options.rounds))) : `| ${name} | no server | | |`,
+      present.length > 0
+        ? rowOf(name, await contest(present, Number(options.rounds)))
+        : `| ${name} | can't run here | | |`,
     );
   } finally {
     for (const cleanUp of cleanUps) await cleanUp();
