@@ -57,6 +57,7 @@ export {
 export { type Bytes, type FromBytesOptions, fromBytes, type ToStreamOptions, toStream } from '@decant/io';
 export {
   type AggregateOptions,
+  type Aggregation,
   type AnyRow,
   aggregate,
   auditRows,
@@ -64,6 +65,7 @@ export {
   batcher,
   batchStep,
   branch,
+  type CheckUniqueOptions,
   type ColumnDeclaration,
   type ColumnOptions,
   type Context,
@@ -73,6 +75,7 @@ export {
   concatenate,
   contextStep,
   type DataFrame,
+  type DropDuplicatesOptions,
   dataframeStep,
   derive,
   diffPhases,
@@ -121,6 +124,7 @@ export {
   route,
   rowStep,
   runPipelines,
+  type SortKey,
   type SpecStepStats,
   type Sql,
   type StepStats,

@@ -87,14 +87,6 @@ function writePlainCell(out: SpanWriter, column: TextColumn, row: number, flags:
   out.copy(column.text.view, start, end);
 }
 
-function haveSameCells(a: TextColumn, b: TextColumn): boolean {
-  if (a.text.bytes !== b.text.bytes) return false;
-  for (let row = 0, left = a.first, right = b.first; row < a.length; row++, left += a.step, right += b.step) {
-    if (a.bounds[left] !== b.bounds[right] || a.bounds[left + 1] !== b.bounds[right + 1]) return false;
-  }
-  return true;
-}
-
 /** Writes the cells of one column, with their spelling in the source. */
 export class CellWriter {
   readonly #text: TextColumn | undefined;
@@ -106,7 +98,7 @@ export class CellWriter {
     const text = column instanceof TextColumn && column.type === type ? column : undefined;
     const original =
       column.original instanceof TextColumn && column.original.holdsStrings ? column.original : undefined;
-    const isAsWritten = text && original && haveSameCells(text, original);
+    const isAsWritten = text?.twin !== undefined;
     this.#text = text;
     this.#values = text ? [] : column.values();
     this.#respelt = isAsWritten ? undefined : original;
