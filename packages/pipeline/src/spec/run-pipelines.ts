@@ -90,8 +90,7 @@ export async function runAll(ids: string | readonly string[], options: RunPipeli
       options.onFinished?.(result);
     } catch (error) {
       if (chosen.length === 1 || options.signal?.aborted) throw error;
-      // The first error is for the caller to show.
-      log.write('error', `${pipeline.id} failed. ${failures.size > 0 ? messageOf(error) : ''}`.trim());
+      log.write('error', `${pipeline.id} failed. ${messageOf(error)}`);
       failures.set(pipeline, error);
     }
   }
