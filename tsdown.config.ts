@@ -9,6 +9,8 @@ export default defineConfig({
     'src/sqlite-worker.ts',
     'src/executor.ts',
     'src/executor-host.ts',
+    'src/service.ts',
+    'src/job-host.ts',
   ],
   platform: 'node',
   target: 'node20.19',

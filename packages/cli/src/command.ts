@@ -7,6 +7,8 @@ export interface CommandSpec<Flags> {
   readonly name: string;
   readonly summary: string;
   readonly examples: readonly string[];
+  /** It takes none of the reading options. */
+  readonly readsNoSource?: boolean;
   /** Adds its arguments and its own options. */
   define(command: Command): void;
   run(locations: string[], flags: Flags, session: Session): Promise<boolean>;
@@ -20,7 +22,7 @@ export function addCommand(program: Command, spec: CommandSpec<never>): Command 
   const command = program.command(spec.name).description(spec.summary);
   spec.define(command);
   const levels = new Option('--log-level <level>', 'warn and above leave out notices; debug adds stack traces');
-  return withReadingOptions(command)
+  return (spec.readsNoSource ? command : withReadingOptions(command))
     .optionsGroup('Output:')
     .option('--json', 'print what the SDK returns')
     .addOption(levels.choices(['debug', 'info', 'warn', 'error', 'status', 'silent']))

@@ -10,6 +10,8 @@ import { describeCommand } from './commands/describe.ts';
 import { diffCommand } from './commands/diff.ts';
 import { previewCommand } from './commands/preview.ts';
 import { runCommand } from './commands/run.ts';
+import { serveCommand } from './commands/serve.ts';
+import { workerCommand } from './commands/worker.ts';
 import { type OutputFlags, Session } from './session.ts';
 
 const COMMANDS: readonly CommandSpec<never>[] = [
@@ -19,6 +21,8 @@ const COMMANDS: readonly CommandSpec<never>[] = [
   auditCommand,
   diffCommand,
   runCommand,
+  serveCommand,
+  workerCommand,
 ];
 const EXIT = { done: 0, dataFailed: 1, couldNotRun: 2 };
 

@@ -34,6 +34,7 @@ export {
   DataError,
   DecantError,
   type ErrorCode,
+  type ErrorDetails,
   grouped,
   inDataset,
   inStep,

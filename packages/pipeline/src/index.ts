@@ -3,8 +3,9 @@ export { ERROR_POLICIES, type ErrorPolicy, type RowEvent } from './graph/faults.
 export { branch, type GraphStep, route, stages } from './graph/layout.ts';
 export type { StepStats } from './graph/meter.ts';
 export type { AnyRow } from './graph/operator.ts';
+export { installedPath } from './installed-path.ts';
 export { loadModule, provideModule } from './load-module.ts';
-export { LOG_LEVELS, type LogEntry, type LogLevel } from './log.ts';
+export { LOG_LEVELS, type LogEntry, type LogLevel, logLine } from './log.ts';
 export { type ColumnDeclaration, type ColumnOptions, column, type RowOf } from './phases/column.ts';
 export { diffPhases, type PhaseDiff, type PhaseDiffOptions } from './phases/diff-phases.ts';
 export { type Phase, type PhaseOptions, phase } from './phases/phase.ts';
@@ -16,9 +17,11 @@ export {
   type RunOptions,
   type RunResult,
 } from './pipeline.ts';
+export { describeExit, eachLine, signalGroup, watchOver, withoutSecrets } from './sequence/child.ts';
 export * from './sequence/index.ts';
 export * from './shell/index.ts';
 export * from './spec/index.ts';
+export { mapTexts, Variables } from './spec/variables.ts';
 export * from './steps/columns/index.ts';
 export * from './steps/keyed/index.ts';
 export * from './steps/outside/index.ts';

@@ -3,12 +3,19 @@ import type { LogEntry } from '@decant/pipeline';
 export interface WorkOptions {
   /** Where the `pipeline-spec.yaml` files are. The default is the current folder. */
   folder?: string;
-  /** How many jobs run at once on this machine. */
+  /** How many jobs of each kind run at once on this machine. */
   concurrency?: number;
   /** How long running jobs get to finish when it is closed. */
   drainSeconds?: number;
   /** Gets what the server or the worker has to say of itself. */
   onLog?: (entry: LogEntry) => void;
+}
+
+export interface WorkerOptions extends WorkOptions {
+  /** `redis://…` or `env:NAME`. */
+  redis: string;
+  /** How long a worker may be silent before its jobs are taken to be lost. */
+  leaseSeconds?: number;
 }
 
 export interface ServeOptions extends WorkOptions {
@@ -27,4 +34,10 @@ export interface ServeOptions extends WorkOptions {
   maxQueue?: number;
   /** The time limit of each job. */
   jobSeconds?: number;
+  /** How many runs of each pipeline are kept. */
+  keepRuns?: number;
+  /** The IANA zone of the schedules. The default is UTC. */
+  timeZone?: string;
+  /** The time that the schedules go by, in milliseconds. The default is `Date.now`. */
+  clock?: () => number;
 }

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough, pipeline, type Readable, type Writable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
@@ -63,7 +63,7 @@ export function eachLine(stream: Readable, onLine: (line: string) => void): Prom
   return once(stream, 'close').then(() => emit(rest));
 }
 
-function signalGroup({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
+export function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals): void {
   try {
     if (pid !== undefined) process.kill(-pid, signal);
   } catch (error) {
@@ -73,7 +73,7 @@ function signalGroup({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Sig
 }
 
 /** Kills a group if this process dies, even by `kill -9`, which closes the pipe. Gives a function that calls it off. */
-function watchOver(group: number): () => void {
+export function watchOver(group: number): () => void {
   const script = 'read -r line || kill -s KILL -- "-$0"';
   const watcher = spawn('/bin/sh', ['-c', script, String(group)], {
     detached: true,

@@ -1,5 +1,6 @@
 import { messageOf, parseLocation, RunError } from '@decant/core';
 import type { Redis } from 'ioredis';
+import type { OwnLog } from '../own-log.ts';
 
 const LONGEST_RETRY_MS = 2000;
 
@@ -7,7 +8,7 @@ const LONGEST_RETRY_MS = 2000;
  * Takes `redis://…`, `rediss://…` or `env:NAME`. The first connection must succeed. After that it reconnects without
  * end, and commands wait meanwhile, as BullMQ's workers need.
  */
-export async function connectRedis(location: string): Promise<Redis> {
+export async function connectRedis(location: string, log?: OwnLog): Promise<Redis> {
   const { address, scheme, label } = parseLocation(location);
   if (scheme !== 'redis' && scheme !== 'rediss') {
     throw new RunError('INVALID_OPTION', 'The address of Redis must begin with redis:// or rediss://.', {
@@ -33,5 +34,12 @@ export async function connectRedis(location: string): Promise<Redis> {
     throw new RunError('CONNECTION_FAILED', `Could not connect to Redis: ${messageOf(fault)}`, { dataset: label });
   }
   hasConnected = true;
-  return redis;
+  const tellOfLoss = (): void => {
+    log?.('warn', 'Lost touch with Redis. Jobs wait until it is back.');
+    redis.once('ready', () => {
+      log?.('info', 'Redis is back.');
+      redis.once('reconnecting', tellOfLoss);
+    });
+  };
+  return redis.once('reconnecting', tellOfLoss);
 }

@@ -1,0 +1,15 @@
+// What passes between a job's process and its parent.
+import type { LogEntry } from '@decant/pipeline';
+import type { JobOutcome } from './job.ts';
+
+export interface Assignment {
+  readonly kind: string;
+  readonly id: string;
+  readonly payload: unknown;
+  readonly folder: string;
+  readonly input?: string;
+  readonly output: string;
+}
+
+export type ToHost = Assignment | 'abort';
+export type FromHost = { readonly entry: LogEntry } | { readonly outcome: JobOutcome };
