@@ -1,5 +1,7 @@
 import { defineConfig } from 'tsdown';
 
+const BASE = /(packages.(core|io)|adapters.(csv|json)).src.(?!remote.(http|s3|download|transfer)|table-schema.check).*(?<!\.d)\.ts$/;
+
 export default defineConfig({
   entry: [
     'src/index.ts',
@@ -19,6 +21,12 @@ export default defineConfig({
   banner: { dts: '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />' },
   // Fails the build if a workspace uses a package that the root doesn't depend on.
   deps: { onlyBundle: [] },
+  outputOptions: {
+    // Node parses all that it loads at every start. Names stay, for stack traces.
+    comments: false,
+    // Each file costs about a millisecond to load, so what every command needs goes in one.
+    codeSplitting: { groups: [{ name: 'base', test: BASE }] },
+  },
   logLevel: 'warn',
   checks: { pluginTimings: false },
 });

@@ -1,12 +1,7 @@
 import type { Adapter, ByteSource, FileStore } from '@decant/core';
 import { openZip, storeFormat } from '@decant/io';
-import { odsSheets } from './ods/workbook.ts';
-import { refuseMarkup } from './sheet/misnamed.ts';
-import { catalogOf, type Sheet } from './sheet/sheet-table.ts';
-import { editWorkbook } from './write/editor.ts';
-import { COMPOUND_SIGNATURE } from './xls/compound-file.ts';
-import { xlsSheets } from './xls/workbook.ts';
-import { openWorkbook } from './xlsx/workbook.ts';
+import type { Sheet } from './sheet/sheet-table.ts';
+import { COMPOUND_SIGNATURE } from './xls/signature.ts';
 
 async function isZipWith(pattern: RegExp, start: string, input: ByteSource): Promise<boolean> {
   if (!start.startsWith('PK\x03\x04')) return false;
@@ -16,8 +11,8 @@ async function isZipWith(pattern: RegExp, start: string, input: ByteSource): Pro
 
 function opener(sheetsOf: (input: ByteSource) => Promise<readonly Sheet[]>): FileStore['open'] {
   return async (input) => {
-    await refuseMarkup(input);
-    return catalogOf(await sheetsOf(input));
+    await (await import('./sheet/misnamed.ts')).refuseMarkup(input);
+    return (await import('./sheet/sheet-table.ts')).catalogOf(await sheetsOf(input));
   };
 }
 
@@ -29,7 +24,10 @@ const xlsx = storeFormat(
     hasSignature: true,
     recognises: (start, input) => isZipWith(/^xl\/[^/]+\.(xml|bin)$/i, start, input),
   },
-  { open: opener(async (input) => (await openWorkbook(input)).sheets), edit: editWorkbook },
+  {
+    open: opener(async (input) => (await (await import('./xlsx/workbook.ts')).openWorkbook(input)).sheets),
+    edit: async (output, existing) => (await import('./write/editor.ts')).editWorkbook(output, existing),
+  },
 );
 
 const xls = storeFormat(
@@ -41,7 +39,7 @@ const xls = storeFormat(
     // An encrypted XLSX is a compound file too, and is refused as such here.
     recognises: (start) => start.startsWith(COMPOUND_SIGNATURE),
   },
-  { open: opener(xlsSheets) },
+  { open: opener(async (input) => (await import('./xls/workbook.ts')).xlsSheets(input)) },
 );
 
 const ods = storeFormat(
@@ -52,7 +50,7 @@ const ods = storeFormat(
     hasSignature: true,
     recognises: (start, input) => isZipWith(/^content\.xml$/, start, input),
   },
-  { open: opener(odsSheets) },
+  { open: opener(async (input) => (await import('./ods/workbook.ts')).odsSheets(input)) },
 );
 
 export const excelAdapter: Adapter = { formats: [xlsx, xls, ods] };

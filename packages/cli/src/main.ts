@@ -1,29 +1,21 @@
 import { constants } from 'node:os';
 import { inspect } from 'node:util';
 import { DataError, DecantError, messageOf, printable, stringifyJson } from '@decant/core';
-import { CheckFailedError } from '@decant/quality';
 import { Command, CommanderError } from 'commander';
 import { addCommand, type CommandSpec, examplesHelp } from './command.ts';
-import { auditCommand } from './commands/audit.ts';
-import { copyCommand } from './commands/copy.ts';
-import { describeCommand } from './commands/describe.ts';
-import { diffCommand } from './commands/diff.ts';
-import { previewCommand } from './commands/preview.ts';
-import { runCommand } from './commands/run.ts';
-import { serveCommand } from './commands/serve.ts';
-import { workerCommand } from './commands/worker.ts';
 import { type OutputFlags, Session } from './session.ts';
 
-const COMMANDS: readonly CommandSpec<never>[] = [
-  copyCommand,
-  previewCommand,
-  describeCommand,
-  auditCommand,
-  diffCommand,
-  runCommand,
-  serveCommand,
-  workerCommand,
-];
+/** Only the one that is named is loaded, so that each starts fast. */
+const COMMANDS: Readonly<Record<string, () => Promise<CommandSpec<never>>>> = {
+  copy: async () => (await import('./commands/copy.ts')).copyCommand,
+  preview: async () => (await import('./commands/preview.ts')).previewCommand,
+  describe: async () => (await import('./commands/describe.ts')).describeCommand,
+  audit: async () => (await import('./commands/audit.ts')).auditCommand,
+  diff: async () => (await import('./commands/diff.ts')).diffCommand,
+  run: async () => (await import('./commands/run.ts')).runCommand,
+  serve: async () => (await import('./commands/serve.ts')).serveCommand,
+  worker: async () => (await import('./commands/worker.ts')).workerCommand,
+};
 const EXIT = { done: 0, dataFailed: 1, couldNotRun: 2 };
 
 /** The first signal lets the run undo its work. A second ends the process as usual. */
@@ -35,7 +27,7 @@ function abortOnSignals(): AbortSignal {
 
 function errorText(error: unknown, { json, logLevel }: OutputFlags): string {
   if (logLevel === 'debug') return inspect(error);
-  const hasLines = error instanceof CheckFailedError || (error instanceof DecantError && 'mistakes' in error);
+  const hasLines = error instanceof DecantError && (error.code === 'CHECK_FAILED' || 'mistakes' in error);
   if (!json) return `error: ${hasLines ? error.message : printable(messageOf(error))}`;
   return stringifyJson({ error: error instanceof DecantError ? error.toJSON() : { message: messageOf(error) } }, '  ');
 }
@@ -62,12 +54,14 @@ export async function main(args: readonly string[], version: string, loadSdk: Se
       if (code !== 'EPIPE') process.exitCode = EXIT.couldNotRun;
     });
   }
+  const loaders = Object.hasOwn(COMMANDS, args[0]) ? [COMMANDS[args[0]]] : Object.values(COMMANDS);
+  const specs = await Promise.all(loaders.map((load) => load()));
   const program = new Command('decant')
     .description('Moves tables between stores without changing a value, and tells you what is in them.')
     .version(version)
     .exitOverride()
-    .addHelpText('after', examplesHelp(COMMANDS.map(({ examples }) => examples[0])));
-  for (const spec of COMMANDS) {
+    .addHelpText('after', examplesHelp(specs.map(({ examples }) => examples[0])));
+  for (const spec of specs) {
     const command = addCommand(program, spec).action(async () => {
       exitCode = await run(spec, command, loadSdk);
     });

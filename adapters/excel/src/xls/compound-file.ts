@@ -1,7 +1,6 @@
 // The container of an XLS file, [MS-CFB]. The cfb package runs out of memory on a file whose sectors form a loop.
 import { damaged } from '../xml/scanner.ts';
 
-export const COMPOUND_SIGNATURE = '\xd0\xcf\x11\xe0';
 const HEADER = {
   sectorShift: 30,
   tableCount: 44,

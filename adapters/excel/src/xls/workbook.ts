@@ -5,7 +5,8 @@ import { lookOf } from '../sheet/number-formats.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
 import { damaged } from '../xml/scanner.ts';
 import { type Globals, recordCells } from './cells.ts';
-import { COMPOUND_SIGNATURE, streamsIn } from './compound-file.ts';
+import { streamsIn } from './compound-file.ts';
+import { COMPOUND_SIGNATURE } from './signature.ts';
 import { type BiffRecord, explainingOverruns, RECORD, recordsAt } from './records.ts';
 import { decoderFor, StringReader } from './string-reader.ts';
 

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -71,7 +70,7 @@ export class Spool {
 
   #openFile(): number {
     if (this.#file === undefined) {
-      const path = join(tmpdir(), `decant-${randomUUID()}`);
+      const path = join(tmpdir(), `decant-${crypto.randomUUID()}`);
       this.#file = openSync(path, 'wx+', 0o600);
       // With no name, the file can't outlive the process, however that ends.
       unlinkSync(path);

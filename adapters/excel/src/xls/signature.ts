@@ -1,0 +1,1 @@
+export const COMPOUND_SIGNATURE = '\xd0\xcf\x11\xe0';
