@@ -20,7 +20,7 @@ test('help has examples, and the version is the package’s', async () => {
 
 test('every flag of every command is in the manual', async () => {
   const manual = readFileSync('docs/cli.md', 'utf8');
-  for (const command of ['copy', 'preview', 'describe', 'audit', 'diff']) {
+  for (const command of ['copy', 'preview', 'describe', 'audit', 'diff', 'run']) {
     const flags = (await decant([command, '--help'])).stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm);
     expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
   }
