@@ -1,6 +1,7 @@
 import { defineConfig } from 'tsdown';
 
-const BASE = /(packages.(core|io)|adapters.(csv|json)).src.(?!remote.(http|s3|download|transfer)|table-schema.check).*(?<!\.d)\.ts$/;
+const BASE =
+  /(packages.(core|io)|adapters.(csv|json)).src.(?!remote.(http|s3|download|transfer)|table-schema.check).*(?<!\.d)\.ts$/;
 
 export default defineConfig({
   entry: [

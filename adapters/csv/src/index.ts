@@ -17,6 +17,7 @@ function delimited({ name, extensions, mediaTypes, delimiter: usual, isForSpread
     extensions,
     mediaTypes,
     isLastResort: true,
+    ignoresSizes: true,
     read: (input, request) => CsvTable.open(input, request, usual),
     async write(output, request, existing) {
       const appender =

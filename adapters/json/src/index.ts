@@ -12,6 +12,7 @@ function json(name: string, extensions: readonly string[], isLines: boolean): Fo
     extensions,
     mediaTypes: isLines ? ['application/x-ndjson', 'application/jsonl'] : ['application/json', 'application/geo+json'],
     recognises: isLines ? undefined : (start) => JSON_START.test(start),
+    ignoresSizes: true,
     read: (input, request) => readJson(input, request, isLines),
     readLines: isLines ? readRecordLines : undefined,
     async write(output, { fields }, existing) {

@@ -85,6 +85,11 @@ export class SqlConnection implements Connection {
     }
   }
 
+  /** An inferred field gets a roomy column, which widens by the values themselves. */
+  takesGuess(): boolean {
+    return true;
+  }
+
   begin(): Transaction {
     return new SqlTransaction(this.#database, (request) => this.#layoutOf(request));
   }

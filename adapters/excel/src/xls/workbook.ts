@@ -6,8 +6,8 @@ import type { Sheet } from '../sheet/sheet-table.ts';
 import { damaged } from '../xml/scanner.ts';
 import { type Globals, recordCells } from './cells.ts';
 import { streamsIn } from './compound-file.ts';
-import { COMPOUND_SIGNATURE } from './signature.ts';
 import { type BiffRecord, explainingOverruns, RECORD, recordsAt } from './records.ts';
+import { COMPOUND_SIGNATURE } from './signature.ts';
 import { decoderFor, StringReader } from './string-reader.ts';
 
 const MOST_BYTES = 64 * 2 ** 20;

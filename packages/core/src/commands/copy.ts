@@ -198,8 +198,9 @@ export async function copy(
       endSnapshot = undefined;
       await end?.();
     };
+    const mayGuess = !datasets && !steps?.length && !dryRun && incremental === undefined && rejects === undefined;
     try {
-      return await deliver(flows, { signal, onProgress, rejects: rejectsTarget, maxRejects, dryRun, onRead });
+      return await deliver(flows, { mayGuess, signal, onProgress, rejects: rejectsTarget, maxRejects, dryRun, onRead });
     } finally {
       await onRead();
     }

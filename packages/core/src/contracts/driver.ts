@@ -33,6 +33,11 @@ export interface Connection {
   read(request: ReadRequest): Promise<Table>;
   begin(): Transaction;
   destroy(dataset: string | undefined): Promise<void>;
+  /**
+   * Whether a copy may write to it while the types are still being confirmed, and abort and begin again if they aren't.
+   * A new dataset must be the same for any inferred field of up to 15 digits, and hold them, with 6 after the point.
+   */
+  takesGuess?(format?: string): boolean;
   /** Whether reading it would read the store with this identity too, as a glob may. */
   includes?(identity: string): Promise<boolean>;
   /** Makes every read see one state of the store, until the function that it gives is called. */

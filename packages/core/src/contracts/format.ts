@@ -38,6 +38,8 @@ export interface Format {
   readonly hasSignature?: boolean;
   /** Set by `storeFormat`, for a file that holds several datasets. */
   readonly store?: FileStore;
+  /** What it writes doesn't depend on a field's precision or scale, so a copy to it can take one pass. */
+  readonly ignoresSizes?: boolean;
   /** Any text would pass for this format, so it gets what no other recognises. */
   readonly isLastResort?: boolean;
   read(input: ByteSource, request: ReadRequest): Promise<Table>;

@@ -29,6 +29,8 @@ export interface DeliveryOptions extends Control {
   readonly maxRejects?: number;
   /** Connects and plans, but writes nothing. */
   readonly dryRun?: boolean;
+  /** The steps do nothing but rename, so a flow may begin on a guess at its fields, and be run again if that is wrong. */
+  readonly mayGuess?: boolean;
   /** Runs the flows at the same time. It is called with the first error, and must then fire `signal`. */
   readonly sideBySide?: (error: unknown) => void;
   /** Called when every target has accepted its mode, before anything is read. */
@@ -57,6 +59,8 @@ export interface DeliveryResult extends RowCounts {
   readonly notices: readonly Notice[];
 }
 
+const WRONG_GUESS = new Error('The first rows did not show the types of all.');
+
 /** A row that one target can't hold goes to none of them. */
 async function writeToAll(batch: Batch, loads: readonly Load[], onBadRows: StepRun): Promise<number> {
   const badCells: BadCell[] = [];
@@ -78,6 +82,9 @@ async function runFlow(
 ): Promise<FlowResult> {
   const { source, steps = [] } = flow;
   const control = { signal: options.signal, onProgress: options.onProgress };
+  const identity = await source.endpoint.use(async ({ connection }) => connection.identity);
+  const mayGuess = options.mayGuess && loads.every((load) => load.takesGuess && load.identity !== identity);
+  const guess = mayGuess ? await source.guess(control) : undefined;
   await source.initialize(control);
   for (const each of flow.upstream?.() ?? [source]) await checkOverlap(each, loads);
   const runs = startSteps(steps, source.fields, source, options.signal);
@@ -100,6 +107,9 @@ async function runFlow(
     counts.rowsWritten += await writeToAll(batch, loads, onBadRows);
     if (loads.every((load) => load.isAbandoned)) break;
   }
+  if (guess?.isWrong) throw WRONG_GUESS;
+  // Their sizes are known only now.
+  if (guess) names.fields = startSteps(steps, source.fields).at(-1)?.fields ?? source.fields;
   for (const load of flow.keys ? loads : []) {
     const keyNames = load.fields.filter(({ primaryKey }) => primaryKey).map(({ name }) => name);
     for await (const keys of flow.keys?.(keyNames) ?? []) await load.retain(keys);
@@ -143,7 +153,14 @@ function noticesOf(source: SourceStream, fields: readonly Field[], loads: readon
  * Runs the flows, then prepares every target, and only then commits any. After an error or an abort, every
  * target is as it was, unless the error is a `PartialCommitError`, which says which ones landed.
  */
-export async function deliver(flows: readonly Flow[], options: DeliveryOptions = {}): Promise<DeliveryResult> {
+export function deliver(flows: readonly Flow[], options: DeliveryOptions = {}): Promise<DeliveryResult> {
+  return attempt(flows, options).catch((error) => {
+    if (error !== WRONG_GUESS) throw error;
+    return attempt(flows, { ...options, mayGuess: false });
+  });
+}
+
+async function attempt(flows: readonly Flow[], options: DeliveryOptions): Promise<DeliveryResult> {
   const board = new NoticeBoard();
   const context: LoadContext = { group: new CommitGroup(), notify: board.notify, signal: options.signal };
   const connected: Load[] = [];

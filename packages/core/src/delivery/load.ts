@@ -117,6 +117,14 @@ export class Load {
     return this.#link.connection.identity;
   }
 
+  /** Nothing that exists, and nothing that was declared, limits its values. */
+  get takesGuess(): boolean {
+    const { connection } = this.#link;
+    const { mode = 'create', fields, format } = this.#to.settings;
+    const isNew = mode === 'create' || (mode === 'replace' && !connection.holdsMany);
+    return isNew && !fields && (connection.takesGuess?.(format) ?? false);
+  }
+
   replaces(dataset: string | undefined): boolean {
     return this.#to.settings.mode === 'replace' && this.#dataset === dataset;
   }

@@ -30,6 +30,8 @@ export class Typing {
   /** Why each field has its type. */
   readonly reasons: ReadonlyMap<string, string>;
   readonly notices: readonly Notice[];
+  /** The fields whose text needs no conversion. */
+  readonly plainNames: readonly string[];
   readonly #typers: readonly (ColumnFitter | undefined)[];
   readonly #surveyed: ReadonlySet<string>;
 
@@ -46,6 +48,7 @@ export class Typing {
     this.#typers = verdicts.map((verdict) =>
       (select?.includes(verdict.field.name) ?? true) ? typerFor(verdict) : undefined,
     );
+    this.plainNames = verdicts.flatMap(({ field, isPlain }) => (isPlain ? [field.name] : []));
     this.#surveyed = new Set(surveyed);
   }
 

@@ -1,24 +1,14 @@
 import { abortable } from '../abort.ts';
-import { type BadRow, badRowError, type Origin } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import { expandObjects } from '../batch/expand.ts';
 import { headOf, type RawBatch } from '../batch/raw-batch.ts';
 import type { Partition, Table } from '../contracts/table.ts';
-import type { DataError } from '../errors.ts';
 import type { Pins } from '../inference/pins.ts';
 import { Survey } from '../inference/survey.ts';
-import type { Typing } from '../inference/typing.ts';
 import type { Control, Progress, ReadOptions } from '../options.ts';
+import { type Findings, FirstReading } from './first-reading.ts';
+import { Guess } from './guess.ts';
 import { ReplayedBatches } from './replayed-batches.ts';
-
-/** What the first look at a table found. */
-export interface Findings {
-  readonly typing: Typing;
-  /** Known only if the table had to be read for its types. */
-  readonly rowCount?: number;
-  /** The error for the first row that could not be read, so that a copy can stop before it writes anything. */
-  readonly firstBadRow?: DataError;
-}
 
 /** An open table, read under a source's options. */
 export class Reading {
@@ -33,7 +23,7 @@ export class Reading {
     this.#label = label;
   }
 
-  async survey(pins: Pins, control: Control): Promise<Findings> {
+  async survey(pins: Pins, control: Control, mayGuess = false): Promise<Findings & { guess?: Guess }> {
     const { nulls, select, expand } = this.#options;
     const declared = this.table.fields?.map((field) =>
       expand && field.type === 'json' ? { name: field.name } : field,
@@ -41,15 +31,13 @@ export class Reading {
     const survey = new Survey({ pins, declared, nulls, select });
     if (survey.isComplete && !(expand && select)) return { typing: survey.conclude() };
     if (this.table.isOneShot) this.#replayed = new ReplayedBatches(() => this.table.batches());
-    let rowCount = 0;
-    let firstBad: [Origin, BadRow] | undefined;
-    for await (const raw of this.#rawBatches('scanning', control)) {
-      survey.observe(raw);
-      rowCount += raw.positions.length;
-      if (raw.badRows?.length) firstBad ??= [raw.origin, raw.badRows[0]];
-    }
-    const typing = survey.conclude(this.table.facts?.dialect?.delimiter);
-    return { typing, rowCount, firstBadRow: firstBad && badRowError(...firstBad) };
+    const first = new FirstReading(
+      survey,
+      this.#rawBatches(mayGuess ? 'reading' : 'scanning', control),
+      this.table.facts?.dialect?.delimiter,
+    );
+    const guess = mayGuess && !this.table.fields && !this.table.isOneShot ? await Guess.from(first, select) : undefined;
+    return guess ? { ...guess.findings, guess } : first.finish();
   }
 
   async *batches({ typing, rowCount }: Findings, control: Control, partition?: Partition): AsyncGenerator<Batch> {

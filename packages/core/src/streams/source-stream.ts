@@ -13,8 +13,10 @@ import { selectFields } from '../steps/select.ts';
 import type { DataRecord, Row } from '../values/value.ts';
 import { Endpoint, labelOf } from './endpoint.ts';
 import { findDataset } from './find-dataset.ts';
+import type { Findings } from './first-reading.ts';
 import { flatten } from './flatten.ts';
-import { type Findings, Reading } from './reading.ts';
+import type { Guess } from './guess.ts';
+import { Reading } from './reading.ts';
 
 export interface SourceSettings extends ReadOptions {
   /** Overrides the dataset that the location names. */
@@ -55,7 +57,9 @@ export class SourceStream implements AsyncDisposable {
   #reading: Promise<Reading> | undefined;
   #holdsConnection = false;
   #iterations = 0;
+  #isPinned = false;
   #schema: Field[] | undefined;
+  #guess: Guess | undefined;
   #initializing: Promise<Findings> | undefined;
   #ready: { fields: readonly Field[]; facts: SourceFacts; notices: readonly Notice[] } | undefined;
 
@@ -106,16 +110,27 @@ export class SourceStream implements AsyncDisposable {
     await this.#findings(control);
   }
 
+  /**
+   * For a delivery: like `initialize`, but it may go by the first rows alone. The next iteration then ends early if the
+   * guess proves wrong. Either way, the fields are those of all the rows once it has ended.
+   */
+  async guess(control: Control): Promise<Pick<Guess, 'isWrong'> | undefined> {
+    await this.#findings(control, true);
+    return this.#guess;
+  }
+
   async *batches({ badRows = 'throw', partition, ...control }: BatchOptions = {}): AsyncGenerator<Batch> {
     this.#iterations++;
     try {
       const findings = await this.#findings(control);
       if (badRows === 'throw' && findings.firstBadRow && !partition) throw findings.firstBadRow;
       const selection = this.settings.select && selectFields(this.settings.select).start(findings.typing.fields);
-      for await (const batch of (await this.#open(control)).batches(findings, control, partition)) {
+      const reading = await this.#open(control);
+      for await (const batch of this.#guess?.batches() ?? reading.batches(findings, control, partition)) {
         if (badRows === 'throw' && batch.badRows.length > 0) throw badRowError(batch.origin, batch.badRows[0]);
         if (batch.length + batch.badRows.length > 0) yield selection ? selection.process(batch) : batch;
       }
+      if (this.#guess?.outcome) this.#initializing = Promise.resolve(this.#adopt(this.#guess.outcome, reading));
     } catch (error) {
       throw this.#located(error);
     } finally {
@@ -148,7 +163,14 @@ export class SourceStream implements AsyncDisposable {
 
   /** Lets go of any connection, unless an iteration is using it. The stream connects again when it is next read. */
   async release(): Promise<void> {
-    if (!this.#holdsConnection || this.#iterations > 0) return;
+    if (this.#iterations > 0) return;
+    const guess = this.#guess;
+    this.#guess = undefined;
+    if (guess && !guess.outcome) {
+      this.#initializing = undefined;
+      await guess.reading.close().catch(() => {});
+    }
+    if (!this.#holdsConnection) return;
     const reading = this.#reading;
     this.#holdsConnection = false;
     this.#reading = undefined;
@@ -205,8 +227,8 @@ export class SourceStream implements AsyncDisposable {
     return this.#reading;
   }
 
-  #findings(control: Control): Promise<Findings> {
-    this.#initializing ??= this.#survey(control).catch(async (error) => {
+  #findings(control: Control, mayGuess = false): Promise<Findings> {
+    this.#initializing ??= this.#survey(control, mayGuess).catch(async (error) => {
       await this.release();
       if (!this.#holdsConnection) this.#reading = undefined;
       this.#initializing = undefined;
@@ -215,18 +237,25 @@ export class SourceStream implements AsyncDisposable {
     return this.#initializing;
   }
 
-  async #survey(control: Control): Promise<Findings> {
-    const { limit, decimals, select } = this.settings;
+  async #survey(control: Control, mayGuess: boolean): Promise<Findings> {
+    const { limit, decimals } = this.settings;
     checkCount('limit', limit);
     checkChoice('decimals', decimals, ['number', 'string']);
     const pins = await Pins.from(this.settings);
     this.#schema = [...pins.schema];
     const reading = await this.#open(control);
-    const findings = await reading.survey(pins, control);
+    const { guess, ...findings } = await reading.survey(pins, control, mayGuess);
+    this.#guess = guess;
+    this.#isPinned = !pins.isEmpty;
+    return this.#adopt(findings, reading);
+  }
+
+  #adopt(findings: Findings, reading: Reading): Findings {
+    const { select } = this.settings;
     const { typing, firstBadRow } = findings;
     const fields = select ? selectFields(select).start(typing.fields).fields : typing.fields;
     const wanted = new Set(namesOf(fields));
-    const rowCount = firstBadRow || !pins.isEmpty || reading.table.fields ? undefined : findings.rowCount;
+    const rowCount = firstBadRow || this.#isPinned || reading.table.fields ? undefined : findings.rowCount;
     this.#ready = {
       fields,
       facts: { ...reading.table.facts, reasons: typing.reasons, rowCount },

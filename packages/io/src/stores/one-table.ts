@@ -1,5 +1,5 @@
-import { type Connection, quote, RunError } from '@decant/core';
-import { stemOf } from '../choose-format.ts';
+import { type Connection, formatNamed, quote, RunError } from '@decant/core';
+import { formatOfName, stemOf } from '../choose-format.ts';
 import { readInput } from '../input/read-input.ts';
 import { FormatTransaction } from '../output/format-transaction.ts';
 import { openOutput } from '../output/open-output.ts';
@@ -25,6 +25,8 @@ export function oneTableAt(place: Place): Connection {
       if (!input) throw noSuchFile();
       return readInput(input, request);
     },
+    takesGuess: (format) =>
+      (format === undefined ? formatOfName(place.name) : formatNamed(format))?.ignoresSizes ?? false,
     begin: () => new FormatTransaction((request) => openOutput(place, request)),
     destroy: () => place.remove(),
   };
