@@ -1,4 +1,4 @@
-export { extensionOf, stemOf } from './choose-format.ts';
+export { extensionOf, formatOfName, stemOf } from './choose-format.ts';
 export { type Bytes, type FromBytesOptions, fromBytes } from './from-bytes.ts';
 export { Boundaries } from './input/boundaries.ts';
 export { ByteWindow } from './input/byte-window.ts';
@@ -19,6 +19,7 @@ export { writePage } from './output/write-page.ts';
 export * from './remote/index.ts';
 export { openSpill, type Spill } from './spill.ts';
 export { storeFormat } from './store-format.ts';
+export { connectToPlace } from './stores/connect-to-place.ts';
 export { filePlace } from './stores/file.ts';
 export { fileDriver } from './stores/file-driver.ts';
 export { inNameOrder, isGlob, matchesOf } from './stores/glob.ts';

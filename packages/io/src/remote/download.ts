@@ -8,10 +8,18 @@ const BYTES_PER_MARK = 1 << 20;
 /** A format is recognised in several short readings, which should share one request. */
 const LINGER_MILLISECONDS = 2000;
 
-export interface DownloadFacts {
+type ContentType = Pick<Input, 'mediaType' | 'charset'>;
+
+export interface DownloadFacts extends ContentType {
   readonly name: string;
-  readonly contentType?: string;
   readonly servesRanges: boolean;
+}
+
+export function contentTypeOf(header = ''): ContentType {
+  return {
+    mediaType: header.split(';')[0].trim().toLowerCase() || undefined,
+    charset: /;\s*charset="?(?!binary|unknown)([\w.:-]+)/i.exec(header)?.[1],
+  };
 }
 
 /** One version of a remote file. It is fetched only as far as it is read, and spooled so that it reads the same again. */
@@ -35,12 +43,12 @@ export class Download implements Input {
   #readers = 0;
   #lingering: NodeJS.Timeout | undefined;
 
-  constructor(file: RemoteFile, { name, contentType = '', servesRanges }: DownloadFacts, opened?: Reply) {
+  constructor(file: RemoteFile, { name, mediaType, charset, servesRanges }: DownloadFacts, opened?: Reply) {
     this.name = name;
     this.size = file.size;
     this.version = file.version;
-    this.mediaType = contentType.split(';')[0].trim().toLowerCase() || undefined;
-    this.charset = /;\s*charset="?(?!binary|unknown)([\w.:-]+)/i.exec(contentType)?.[1];
+    this.mediaType = mediaType;
+    this.charset = charset;
     this.#file = file;
     this.#servesRanges = servesRanges && file.version !== undefined && file.size !== undefined;
     this.#transfer = new Transfer(file);

@@ -3,7 +3,7 @@ import type { Audit } from '../audit.ts';
 import type { CheckResult } from '../checks/check.ts';
 import { percent } from '../percent.ts';
 import { examplesOf, fieldCard } from './field-card.ts';
-import { type Content, markup } from './markup.ts';
+import { type Content, type Markup, markup } from './markup.ts';
 import { badge, noticesSection, page, type Tone, tableSection, tiles } from './page.ts';
 
 const TONES: Readonly<Record<CheckResult['status'], Tone>> = {
@@ -64,26 +64,39 @@ function groupedBy<T>(items: readonly T[], keysOf: (item: T) => readonly string[
   return groups;
 }
 
+function anchorOf(index: number): string {
+  return `field-${index + 1}`;
+}
+
+function cardsOf({ fields, findings, checks }: Audit): Markup {
+  const findingsOf = groupedBy(findings, ({ field }) => [field]);
+  const brokenOf = groupedBy(checks, (check) => (check.passed ? [] : check.fields));
+  const cards = fields.map((summary, index) =>
+    fieldCard(summary, anchorOf(index), findingsOf.get(summary.name) ?? [], brokenOf.get(summary.name) ?? []),
+  );
+  return markup`<div class="cards">${cards}</div>`;
+}
+
+/** The report's headline figures and charts, as HTML for a page that has `REPORT_STYLE`. */
+export function auditCharts(audit: Audit): string {
+  return markup`${summaryOf(audit)}${cardsOf(audit)}`.text;
+}
+
 /** An audit as one self-contained HTML page. */
 export function auditReport(audit: Audit): string {
   const { fields, findings, checks } = audit;
-  const anchors = new Map(fields.map(({ name }, index) => [name, `field-${index + 1}`]));
+  const anchors = new Map(fields.map(({ name }, index) => [name, anchorOf(index)]));
   const findingRows = [...findings]
     .sort((a, b) => Number(a.level === 'info') - Number(b.level === 'info'))
     .map(
       ({ level, field, message }) =>
         markup`<tr><td class="tight">${level === 'info' ? badge('note', 'soft') : badge('review', 'warn')}</td><td class="name"><a href="#${anchors.get(field)}">${field}</a></td><td>${message}</td></tr>`,
     );
-  const findingsOf = groupedBy(findings, ({ field }) => [field]);
-  const brokenOf = groupedBy(checks, (check) => (check.passed ? [] : check.fields));
-  const cards = fields.map((summary, index) =>
-    fieldCard(summary, `field-${index + 1}`, findingsOf.get(summary.name) ?? [], brokenOf.get(summary.name) ?? []),
-  );
   const hasEstimates = fields.some((each) => !each.distinctExact || each.quantilesExact === false);
   const body = markup`${summaryOf(audit)}${checksSection(checks)}${tableSection('Findings', ['', 'Field', 'Finding'], findingRows)}
     <h2>Fields</h2>
     <div class="tools"><input type="search" placeholder="Find a field" aria-label="Find a field">
     <label><input type="checkbox"> Only those to review</label>${hasEstimates && markup`<span class="soft">≈ marks an estimate</span>`}</div>
-    <div class="cards">${cards}</div>${noticesSection(audit.notices)}`;
+    ${cardsOf(audit)}${noticesSection(audit.notices)}`;
   return page('Data audit', audit.dataset, body, FILTER_SCRIPT);
 }

@@ -26,7 +26,7 @@ function histogramOf(bins: readonly Bin[], { min, max, quantilesExact }: FieldSu
   );
   const bars = bins.map(({ from, to, count, isTail }) => {
     const title = `${figure(from)} to ${figure(to)}: ${estimated(grouped(count), quantilesExact)}`;
-    return markup`<i class="${isTail && 'tail'}" title="${title}" style="height:${count && Math.max(2, (count / tallest) * 100).toFixed(1)}%"></i>`;
+    return markup`<span title="${title}"><svg class="${isTail && 'tail'}" height="${count && Math.max(2, (count / tallest) * 100).toFixed(1)}%"></svg></span>`;
   });
   return markup`<div><div class="histogram" role="img" aria-label="Histogram">${bars}</div>
     <div class="caption"><span>${withGroups(shown(min))}</span><span>${withGroups(shown(max))}</span></div>

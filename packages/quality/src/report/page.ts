@@ -44,9 +44,12 @@ export function badge(text: string, tone: Tone): Markup {
   return markup`<span class="badge ${tone}">${text}</span>`;
 }
 
-/** A bar filled to a share from 0 to 1. Any share above none can be seen. */
+/**
+ * A bar filled to a share from 0 to 1. Any share above none can be seen. Bars are SVG elements because those take a
+ * size with no style attribute, which a strict Content-Security-Policy forbids.
+ */
 export function track(share: number, kind = ''): Markup {
-  return markup`<span class="track ${kind}"><i style="width:${share && Math.max(1, share * 100).toFixed(1)}%"></i></span>`;
+  return markup`<span class="track ${kind}"><svg width="${share && Math.max(1, share * 100).toFixed(1)}%"></svg></span>`;
 }
 
 /** Nothing, if there are no rows. */

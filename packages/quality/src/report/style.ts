@@ -53,11 +53,12 @@ ul { margin: 0; padding: 0; list-style: none; }
 .card:target { outline: 2px solid var(--bar); }
 .card header { display: flex; gap: 10px; justify-content: space-between; align-items: baseline; }
 .track { display: block; height: 6px; border-radius: 3px; background: var(--track); overflow: hidden; }
-.track i { display: block; height: 100%; background: var(--bar); }
-.missing i { background: var(--warn); }
+.track svg { display: block; height: 100%; background: var(--bar); }
+.missing svg { background: var(--warn); }
 .caption { display: flex; justify-content: space-between; gap: 12px; color: var(--soft); font-size: 12px; }
-.histogram { display: flex; align-items: flex-end; gap: 2px; height: 104px; border-bottom: 1px solid var(--line); }
-.histogram i { flex: 1; border-radius: 2px 2px 0 0; background: var(--bar); }
+.histogram { display: flex; gap: 2px; height: 104px; border-bottom: 1px solid var(--line); }
+.histogram span { position: relative; flex: 1; }
+.histogram svg { position: absolute; bottom: 0; width: 100%; border-radius: 2px 2px 0 0; background: var(--bar); }
 .histogram .tail { background: repeating-linear-gradient(135deg, var(--bar) 0 2px, var(--track) 2px 4px); }
 .top { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr) auto; gap: 4px 10px; align-items: center; font-size: 13px; }
 .top > :nth-child(3n + 1), dd { overflow: hidden; text-overflow: ellipsis; white-space: pre; }

@@ -56,7 +56,7 @@ function parsed(bytes: Buffer, { 'content-type': type = '' }: IncomingHttpHeader
 /** One JSON document, with all its digits. An answer that is cut off is asked for again. */
 export async function getJson(first: URL, credentials: Credentials, signal?: AbortSignal): Promise<JsonAnswer> {
   const attempt = async (): Promise<JsonAnswer> => {
-    const { response, url } = await get(first, { accept: 'application/json' }, signal, credentials);
+    const { response, url } = await get(first, { accept: 'application/json' }, { signal, credentials });
     const { headers } = response;
     return {
       url,

@@ -1,10 +1,11 @@
 import { get as getHttp, type IncomingMessage, type OutgoingHttpHeaders, STATUS_CODES } from 'node:http';
 import { get as getHttps } from 'node:https';
 import { unescape as percentDecoded } from 'node:querystring';
-import { messageOf, RunError } from '@decant/core';
+import { DecantError, messageOf, RunError } from '@decant/core';
 import { codeOf } from '../../system-error.ts';
 import { isPassingStatus, timeoutMilliseconds } from '../patience.ts';
 import { PassingFailure, silence } from '../transfer.ts';
+import { type AddressFilter, filtered } from './address-filter.ts';
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -24,11 +25,20 @@ export interface Credentials {
   readonly headers?: OutgoingHttpHeaders;
 }
 
-function send(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal | undefined): Promise<IncomingMessage> {
+export interface GetOptions {
+  readonly signal?: AbortSignal;
+  readonly credentials?: Credentials;
+  readonly mayConnect?: AddressFilter;
+}
+
+function send(url: URL, headers: OutgoingHttpHeaders, { signal, mayConnect }: GetOptions): Promise<IncomingMessage> {
   const limit = timeoutMilliseconds();
   const bare = Object.assign(new URL(url), { username: '', password: '' });
   return new Promise((resolve, reject) => {
-    const request = (url.protocol === 'https:' ? getHttps : getHttp)(bare, { headers });
+    const request = (url.protocol === 'https:' ? getHttps : getHttp)(bare, {
+      headers,
+      ...(mayConnect && filtered(url, mayConnect)),
+    });
     const timer = setTimeout(() => request.destroy(silence(limit)), limit);
     const stop = (): void => void request.destroy();
     const settle = (): void => {
@@ -42,6 +52,7 @@ function send(url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal | unde
     });
     request.on('error', (error) => {
       settle();
+      if (error instanceof DecantError) return reject(error);
       const reason = `Could not get an answer from ${url.host} (${messageOf(error).trim() || codeOf(error)}).`;
       const isLasting = LASTING_FAULT.test(codeOf(error) ?? '');
       reject(isLasting ? new RunError('CONNECTION_FAILED', reason) : new PassingFailure(reason));
@@ -78,19 +89,15 @@ function refusal({ statusCode: status = 0, headers }: IncomingMessage): RunError
 }
 
 /** One GET, with its redirects. */
-export async function get(
-  first: URL,
-  headers: OutgoingHttpHeaders,
-  signal?: AbortSignal,
-  credentials: Credentials = { home: first },
-): Promise<Answer> {
+export async function get(first: URL, headers: OutgoingHttpHeaders, options: GetOptions = {}): Promise<Answer> {
+  const { credentials = { home: first } } = options;
   let url = first;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     const { home } = credentials;
     const own =
       url.origin === home.origin ? { ...authorizationOf(home), ...credentials.headers } : authorizationOf(url);
     const usual = { accept: '*/*', 'accept-encoding': 'identity', 'user-agent': 'decant' };
-    const response = await send(url, { ...usual, ...headers, ...own }, signal);
+    const response = await send(url, { ...usual, ...headers, ...own }, options);
     const { statusCode = 0, headers: answered } = response;
     if (statusCode === 200 || statusCode === 203 || (statusCode === 206 && headers.range)) return { response, url };
     response.destroy();

@@ -1,12 +1,23 @@
 import type { IncomingMessage } from 'node:http';
 import { posix } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
-import { quote, RunError } from '@decant/core';
+import { type Notice, quote, RunError } from '@decant/core';
 import { formatOfName } from '../../choose-format.ts';
-import { Download } from '../download.ts';
+import { contentTypeOf, Download, type DownloadFacts } from '../download.ts';
 import { retrying } from '../patience.ts';
-import { type RemoteFile, type Reply, TRANSFER_RETRIES } from '../transfer.ts';
-import { type Answer, get } from './get.ts';
+import { type RemoteFile, type Reply, TRANSFER_RETRIES, Transfer } from '../transfer.ts';
+import { type Answer, type GetOptions, get } from './get.ts';
+
+export const UNMARKED_END: Notice = {
+  code: 'LENGTH_UNKNOWN',
+  message: "The server doesn't say where the file ends, so a download that it broke off would look complete.",
+};
+
+export interface ArrivingFile extends Omit<DownloadFacts, 'servesRanges'> {
+  readonly size?: number;
+  readonly chunks: AsyncIterable<Buffer>;
+  readonly notices: readonly Notice[];
+}
 
 export interface OpenUrl {
   readonly download: Download;
@@ -43,8 +54,15 @@ function nameOf(asked: URL, { response, url }: Answer): string {
   return names.find((name) => formatOfName(name)) ?? (names[0] || asked.hostname);
 }
 
-export async function openUrl(url: URL): Promise<OpenUrl> {
-  const answer = await retrying(TRANSFER_RETRIES, () => get(url, {}));
+interface Requested {
+  readonly file: RemoteFile;
+  readonly first: Reply;
+  readonly facts: DownloadFacts;
+  readonly hasUnmarkedEnd: boolean;
+}
+
+async function request(url: URL, options: GetOptions): Promise<Requested> {
+  const answer = await retrying(TRANSFER_RETRIES, () => get(url, {}, options), options.signal);
   const { headers } = answer.response;
   const first = replyOf(answer.response);
   const { size, version } = first;
@@ -55,16 +73,34 @@ export async function openUrl(url: URL): Promise<OpenUrl> {
       const range = `bytes=${start}-${end === undefined ? '' : end - 1}`;
       // With no version, what was read is fetched again and compared.
       const conditions = version && size !== undefined ? { range, 'if-range': version } : {};
-      return replyOf((await get(url, conditions, signal)).response);
+      return replyOf((await get(url, conditions, { ...options, signal })).response);
     },
   };
   const facts = {
     name: nameOf(url, answer),
-    contentType: headers['content-type'],
+    ...contentTypeOf(headers['content-type']),
     servesRanges: headers['accept-ranges'] === 'bytes',
   };
-  return {
-    download: new Download(file, facts, first),
-    hasUnmarkedEnd: size === undefined && !/chunked/i.test(headers['transfer-encoding'] ?? ''),
-  };
+  const hasUnmarkedEnd = size === undefined && !/chunked/i.test(headers['transfer-encoding'] ?? '');
+  return { file, first, facts, hasUnmarkedEnd };
+}
+
+export async function openUrl(url: URL): Promise<OpenUrl> {
+  const { file, first, facts, hasUnmarkedEnd } = await request(url, {});
+  return { download: new Download(file, facts, first), hasUnmarkedEnd };
+}
+
+/** Gives `receive` a file's bytes, once and with no spool. A download that breaks off is taken up again. */
+export async function receiveUrl<T>(
+  url: URL,
+  options: GetOptions & { readonly signal: AbortSignal },
+  receive: (file: ArrivingFile) => Promise<T>,
+): Promise<T> {
+  const { file, first, facts, hasUnmarkedEnd } = await request(url, options);
+  try {
+    const chunks = new Transfer(file).rest(options.signal, first);
+    return await receive({ ...facts, size: file.size, chunks, notices: hasUnmarkedEnd ? [UNMARKED_END] : [] });
+  } finally {
+    first.body.destroy();
+  }
 }

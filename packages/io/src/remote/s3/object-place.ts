@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import type { HeadObjectOutput } from '@aws-sdk/client-s3';
-import { Download } from '../download.ts';
+import { contentTypeOf, Download } from '../download.ts';
 import type { RemotePlace } from '../remote-connection.ts';
 import { changedWhileRead, type RemoteFile } from '../transfer.ts';
 import { type Bucket, headOf, rethrowExplained, statusOf } from './bucket.ts';
@@ -33,7 +33,7 @@ export function objectPlace(bucket: Bucket, key: string): RemotePlace {
     async input() {
       const head = await headOf(bucket, key);
       if (known && known.version === head?.ETag) return known;
-      const facts = { name: key, contentType: head?.ContentType, servesRanges: true };
+      const facts = { name: key, ...contentTypeOf(head?.ContentType), servesRanges: true };
       known = head && new Download(remoteFile(bucket, key, head), facts);
       return known;
     },
