@@ -3,7 +3,7 @@ import { defineConfig } from 'tsdown';
 const BASE =
   /(packages.(core|io)|adapters.(csv|json)).src.(?!remote.(http|s3|download|transfer)|table-schema.check).*(?<!\.d)\.ts$/;
 
-export default defineConfig({
+const node = defineConfig({
   entry: [
     'src/index.ts',
     'src/adapter.ts',
@@ -31,3 +31,14 @@ export default defineConfig({
   logLevel: 'warn',
   checks: { pluginTimings: false },
 });
+
+const page = defineConfig({
+  entry: { page: 'packages/service/src/page/browser/main.ts' },
+  tsconfig: 'packages/service/src/page/browser/tsconfig.json',
+  platform: 'browser',
+  target: 'es2023',
+  dts: false,
+  logLevel: 'warn',
+});
+
+export default [node, page];

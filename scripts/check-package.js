@@ -58,6 +58,7 @@ function check(name, spec) {
   const [{ steps }] = JSON.parse(run(folder, 'node_modules/.bin/decant', 'run', './copy', '--json'));
   assert.equal(steps.at(-1).rowsOut, 10);
   assert.ok(existsSync(join(folder, 'node_modules/decant/pipeline-spec.schema.json')));
+  assert.ok(existsSync(join(folder, 'node_modules/decant/dist/page.js')));
   console.log(`The package works from its ${name}.`);
 }
 

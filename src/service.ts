@@ -1,9 +1,13 @@
 import './index.ts';
 
 export {
+  type Corrections,
+  type Extraction,
   type LogPage,
   type PipelineDetail,
   type PipelineList,
+  type Resource,
+  type ResourceList,
   type Run,
   type ServeOptions,
   type Service,

@@ -1,7 +1,9 @@
 import type { LogEntry } from '@decant/pipeline';
 import type { Route } from './http/route.ts';
 import type { ServeOptions } from './options.ts';
+import { pageFeature } from './page/feature.ts';
 import type { Jobs } from './queue/jobs.ts';
+import { resourceFeature } from './resources/feature.ts';
 import { pipelinesFeature } from './runs/routes.ts';
 import type { State } from './state/state.ts';
 
@@ -19,4 +21,4 @@ export interface ServiceContext {
 /** A part of the server. It migrates its tables, listens for its jobs, and gives its routes. */
 export type Feature = (context: ServiceContext) => readonly Route[] | Promise<readonly Route[]>;
 
-export const FEATURES: readonly Feature[] = [pipelinesFeature];
+export const FEATURES: readonly Feature[] = [pipelinesFeature, resourceFeature, pageFeature];

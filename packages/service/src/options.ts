@@ -1,4 +1,5 @@
 import type { LogEntry } from '@decant/pipeline';
+import type { ResourceOptions } from './resources/options.ts';
 
 export interface WorkOptions {
   /** Where the `pipeline-spec.yaml` files are. The default is the current folder. */
@@ -18,7 +19,7 @@ export interface WorkerOptions extends WorkOptions {
   leaseSeconds?: number;
 }
 
-export interface ServeOptions extends WorkOptions {
+export interface ServeOptions extends WorkOptions, ResourceOptions {
   /** The folder of the database and the stored files. The default is `.decant` in `folder`. */
   state?: string;
   /** Any address but loopback needs a token. */

@@ -28,7 +28,7 @@ export class JobProcess {
 
   constructor() {
     const child = fork(installedPath('dist/job-host.mjs'), {
-      env: { ...without(process.env, ['DECANT_TOKEN']), TMPDIR: this.scratch },
+      env: { ...without(process.env, ['DECANT_TOKEN', 'DECANT_CKAN_TOKEN']), TMPDIR: this.scratch },
       execArgv: [],
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       detached: true,

@@ -9,6 +9,8 @@ export interface NewJob<Payload> {
   readonly input?: string;
   /** It runs on the server even if there is a Redis, as a job must whose payload may hold a secret. */
   readonly staysLocal?: boolean;
+  /** It carries on from a job that has just ended, so it is taken even if the queue is full or the server is stopping. */
+  readonly isSequel?: boolean;
 }
 
 export interface JobListener<Payload, Result> {

@@ -65,7 +65,7 @@ export class Ledger implements Jobs {
   }
 
   add<Payload>(kind: JobKind<Payload>, job: NewJob<Payload>): void {
-    this.checkRoom();
+    if (!job.isSequel) this.checkRoom();
     this.#table.add(kind.name, job);
     // By then the caller's transaction has been committed or rolled back.
     queueMicrotask(() => this.#dispatch(job.id));

@@ -1,0 +1,21 @@
+import type { Notice } from '@decant/core';
+import { type Child, h } from '../dom.ts';
+import { button, noticeList } from '../widgets.ts';
+import { PINS } from './tables.ts';
+
+/** A notice that a field stays text ends with the flags that would convert it. */
+const ADVICE = / To convert it, use --type .*$/;
+const ADVISED_PIN = /=([a-z:]+)'?(?= or --type |\.$)/g;
+
+/** Where a notice advises a type, a button takes the place of the flag. */
+export function noticesPanel(notices: readonly Notice[], pin: (field: string, type: string) => Promise<void>): Child {
+  const itemOf = ({ code, message, field }: Notice): Child => {
+    const advice = ADVICE.exec(message)?.[0] ?? '';
+    const buttons = [...advice.matchAll(ADVISED_PIN)].flatMap(([, type]) =>
+      field === undefined ? [] : [button({}, `Read as ${PINS[type] ?? type}`, () => pin(field, type))],
+    );
+    if (buttons.length === 0) return h('li', { class: code === 'BAD_ROWS' && 'bad' }, message);
+    return h('li', {}, message.replace(ADVICE, ''), h('div', { class: 'row' }, buttons));
+  };
+  return noticeList(notices.map(itemOf));
+}
