@@ -17,21 +17,51 @@ export interface Style extends Pick<Dialect, 'delimiter' | 'quote' | 'escape' | 
   readonly quotesEveryCell: boolean;
 }
 
+/** Copies a cell, and says whether it can stand there without quotes. The marks come from `repeatByte`. */
+function copyBare(
+  input: DataView,
+  start: number,
+  end: number,
+  output: DataView,
+  to: number,
+  delimiters: number,
+  quotes: number,
+): boolean {
+  const shift = to - start;
+  let word = input.getInt32(start, true);
+  // Readers that guess the dialect would take these for layout, or for quotes.
+  if ((word & 0xff) === SPACE || (word & 0xff) === APOSTROPHE) return false;
+  for (let at = start; ; word = input.getInt32(at, true)) {
+    const flags = bytesEqual(word, delimiters) | bytesEqual(word, quotes) | bytesBelow(word, ABOVE_CR);
+    output.setInt32(at + shift, word, true);
+    if (end - at <= 4) return firstBytesOf(flags, end - at) === 0;
+    if (flags !== 0) return false;
+    at += 4;
+  }
+}
+
 /** Writes columns of text as delimited rows, from bytes to bytes. */
 export class CsvEncoder {
   readonly #style: Style;
-  readonly #delimiter: Buffer;
-  readonly #lineEnd: Buffer;
+  readonly #delimiter: readonly number[];
+  readonly #lineEnd: readonly number[];
+  readonly #delimiterWord: number;
+  readonly #quoteWord: number;
+  /** What a cell needs beside its text: quotes, what follows it, and the rest of a word. */
+  readonly #room: number;
   readonly #quote: number;
   readonly #escape: number;
   #expectedBytes = 1024;
 
   constructor(style: Style) {
     this.#style = style;
-    this.#delimiter = Buffer.from(style.delimiter);
-    this.#lineEnd = Buffer.from(style.lineEnd);
+    this.#delimiter = [...Buffer.from(style.delimiter)];
+    this.#lineEnd = [...Buffer.from(style.lineEnd)];
     this.#quote = style.quote.charCodeAt(0);
     this.#escape = style.escape.charCodeAt(0);
+    this.#delimiterWord = repeatByte(this.#delimiter[0] ?? 0);
+    this.#quoteWord = repeatByte(this.#quote);
+    this.#room = this.#delimiter.length + this.#lineEnd.length + 6;
   }
 
   encode(columns: readonly TextColumn[]): Buffer {
@@ -44,40 +74,33 @@ export class CsvEncoder {
 
   #writeRow(writer: ByteWriter, columns: readonly TextColumn[], row: number): void {
     const last = columns.length - 1;
+    const delimiters = this.#delimiterWord;
+    const quotes = this.#quoteWord;
+    const room = this.#room;
+    const mayBeBare = !this.#style.quotesEveryCell;
+    let { view: output, length: to } = writer;
+    let limit = writer.bytes.length - room;
     for (let index = 0; index <= last; index++) {
       const column = columns[index];
       const at = column.first + row * column.step;
       const start = column.bounds[at];
       const end = column.bounds[at + 1];
-      const ending = index === last ? this.#lineEnd : this.#delimiter;
-      writer.reserve((end - start) * 2 + ending.length + 2);
+      if (to + (end - start) * 2 > limit) {
+        writer.length = to;
+        writer.reserve((end - start) * 2 + room);
+        output = writer.view;
+        limit = writer.bytes.length - room;
+      }
       if (start < end) {
-        if (!this.#copyBare(writer, column, start, end) || (last === 0 && this.#looksDelimited(column, start, end))) {
-          this.#copyQuoted(writer, column.text.bytes, start, end);
-        } else writer.length += end - start;
+        const isBare = mayBeBare && copyBare(column.text.view, start, end, output, to, delimiters, quotes);
+        if (isBare && (last > 0 || !this.#looksDelimited(column, start, end))) to += end - start;
+        else to = this.#copyQuoted(column.text.bytes, start, end, writer.bytes, to);
       } else if (start !== NULL_BOUND && column.type === 'string')
-        this.#copyQuoted(writer, column.text.bytes, start, end);
-      for (let byte = 0; byte < ending.length; byte++) writer.bytes[writer.length++] = ending[byte];
+        to = this.#copyQuoted(column.text.bytes, start, end, writer.bytes, to);
+      if (index < last && this.#delimiter.length === 1) output.setUint8(to++, delimiters);
+      else for (const byte of index < last ? this.#delimiter : this.#lineEnd) output.setUint8(to++, byte);
     }
-  }
-
-  /** Copies a cell to the end of the writer, and says whether it can stand there without quotes. */
-  #copyBare(writer: ByteWriter, { text }: TextColumn, start: number, end: number): boolean {
-    const { view, bytes } = text;
-    const output = writer.view;
-    const shift = writer.length - start;
-    const delimiter = repeatByte(this.#delimiter[0] ?? 0);
-    const quote = repeatByte(this.#quote);
-    let special = 0;
-    for (let at = start; at < end; at += 4) {
-      const word = view.getInt32(at, true);
-      const flags = bytesEqual(word, delimiter) | bytesEqual(word, quote) | bytesBelow(word, ABOVE_CR);
-      special |= end - at < 4 ? firstBytesOf(flags, end - at) : flags;
-      output.setInt32(at + shift, word, true);
-    }
-    // Readers that guess the dialect would take these for layout, or for quotes.
-    const startsOddly = bytes[start] === SPACE || bytes[start] === APOSTROPHE;
-    return special === 0 && !startsOddly && !this.#style.quotesEveryCell;
+    writer.length = to;
   }
 
   /** A single column has no delimiter of its own to show a reader that these characters are not one. */
@@ -85,11 +108,10 @@ export class CsvEncoder {
     return this.#style.delimiter !== '' && /[,;|]/.test(text.slice(start, end));
   }
 
-  #copyQuoted(writer: ByteWriter, bytes: Buffer, start: number, end: number): void {
-    const output = writer.bytes;
+  #copyQuoted(bytes: Buffer, start: number, end: number, output: Buffer, from: number): number {
     const quote = this.#quote;
     const escapeMark = this.#escape;
-    let to = writer.length;
+    let to = from;
     output[to++] = quote;
     for (let at = start; at < end; at++) {
       const byte = bytes[at];
@@ -97,6 +119,6 @@ export class CsvEncoder {
       output[to++] = byte;
     }
     output[to++] = quote;
-    writer.length = to;
+    return to;
   }
 }

@@ -14,6 +14,7 @@ import {
   tooManyFields,
 } from '@decant/core';
 import { closeOfBackslashed, dropBackslashes, rowTextOf, unescapeCell } from './quotes.ts';
+import { BLOCK_BYTES, stopsInBlock } from './stops.ts';
 
 const LF = 0x0a;
 const CR = 0x0d;
@@ -21,6 +22,7 @@ const SPACE = 0x20;
 /** Line ends are found with one test for all low bytes; the others among them are rare. */
 const ABOVE_CR = repeatByte(CR + 1);
 const NONE = -1;
+const MOST_BOUNDS = LIMITS.fields * 2;
 
 /** How the scanning of a row or a quoted cell ended, if not with the offset after it. */
 const UNFINISHED = -1;
@@ -29,7 +31,7 @@ const STRAY_QUOTE = -3;
 
 export type ScannerDialect = Pick<Dialect, 'delimiter' | 'quote' | 'skipInitialSpace'>;
 
-/** Bytes to scan, followed by at least eight spare ones. The scanner unescapes cells in place. */
+/** Bytes to scan, followed by a block of spare ones. The scanner unescapes cells in place. */
 export interface Window {
   readonly bytes: Buffer;
   readonly length: number;
@@ -75,7 +77,8 @@ export class Scanner {
   #view: DataView = new DataView(new ArrayBuffer(0));
   #bounds = new Int32Array(0);
   #boundCount = 0;
-  /** What the row being scanned has turned out to hold. */
+  /** Whether the row being scanned has turned out to hold any of the four things below. */
+  #isOdd = false;
   #innerLines = 0;
   #hasStrayQuote = false;
   #escapedCells: number[] = [];
@@ -121,8 +124,12 @@ export class Scanner {
       offsets[rows] = at;
       positions[rows++] = this.line;
       rowStarts[rows] = this.#boundCount >> 1;
-      if (this.#backslashedCells.length > 0) originals.set(this.line, text.decode(at, next).replace(/\r?\n?$/, ''));
-      this.#finishRow(firstBound);
+      if (this.#boundCount - firstBound > MOST_BOUNDS) throw tooManyFields({ line: this.line });
+      if (this.#isOdd) {
+        if (this.#backslashedCells.length > 0) originals.set(this.line, text.decode(at, next).replace(/\r?\n?$/, ''));
+        this.#mendRow();
+      }
+      this.line++;
       at = next;
     }
     this.#expectedRows = Math.ceil(rows * 1.1) + 64;
@@ -155,26 +162,44 @@ export class Scanner {
     let bounds = this.#bounds;
     let count = this.#boundCount;
     const firstBound = count;
+    const skipsSpaces = this.#skipsSpaces;
     let at = from;
-    this.#innerLines = 0;
-    this.#hasStrayQuote = false;
-    if (this.#escapedCells.length > 0) this.#escapedCells = [];
-    if (this.#backslashedCells.length > 0) this.#backslashedCells = [];
+    // The bytes up to the end of this block have been searched, and these are the stops not yet reached.
+    let block = from - BLOCK_BYTES;
+    let stops = 0;
+    if (this.#isOdd) this.#forgetRow();
     for (;;) {
       if (count === bounds.length) {
-        if (count - firstBound > LIMITS.fields * 2) throw tooManyFields({ line: this.line });
+        if (count - firstBound > MOST_BOUNDS) throw tooManyFields({ line: this.line });
         bounds = grown(bounds);
         this.#bounds = bounds;
       }
-      if (this.#skipsSpaces) while (bytes[at] === SPACE) at++;
+      if (skipsSpaces && bytes[at] === SPACE) {
+        while (bytes[at] === SPACE) at++;
+        stops = 0;
+        block = at - BLOCK_BYTES;
+      }
       let end = bytes[at] === quote ? this.#scanQuoted(at, count) : STRAY_QUOTE;
+      let stop: number;
       if (end === STRAY_QUOTE) {
-        end = findStop(view, at, delimiter, delimiterWord);
+        do {
+          while (stops === 0) {
+            block += BLOCK_BYTES;
+            stops = stopsInBlock(view, block, delimiterWord);
+          }
+          end = block + 31 - Math.clz32(stops & -stops);
+          stops &= stops - 1;
+          stop = bytes[end];
+        } while (stop !== delimiter && stop !== LF && stop !== CR);
         bounds[count] = end === at ? NULL_BOUND : at;
         bounds[count + 1] = end === at ? NULL_BOUND : end;
       } else if (end < 0) return end;
+      else {
+        stop = bytes[end];
+        stops = 0;
+        block = end + 1 - BLOCK_BYTES;
+      }
       count += 2;
-      const stop = bytes[end];
       if (stop === LF || stop === CR) {
         this.#boundCount = count;
         return this.#afterLineEnd(end);
@@ -209,10 +234,13 @@ export class Scanner {
       // Across lines, the likelier story is that the quote was never closed and this one opens another cell.
       if (lines > 0) return BROKEN;
       this.#hasStrayQuote = true;
+      this.#isOdd = true;
       return STRAY_QUOTE;
     }
     this.#bounds[bound] = open + 1;
     this.#bounds[bound + 1] = close;
+    if (lines === 0 && !isEscaped) return end;
+    this.#isOdd = true;
     this.#innerLines += lines;
     if (isEscaped) this.#escapedCells.push(bound);
     return end;
@@ -231,6 +259,7 @@ export class Scanner {
     this.#bounds[bound] = open + 1;
     this.#bounds[bound + 1] = close;
     this.#backslashedCells.push(bound);
+    this.#isOdd = true;
     return close + 1;
   }
 
@@ -241,8 +270,7 @@ export class Scanner {
   }
 
   /** Only now, because an unfinished row is scanned again from its original bytes. */
-  #finishRow(firstBound: number): void {
-    if (this.#boundCount - firstBound > LIMITS.fields * 2) throw tooManyFields({ line: this.line });
+  #mendRow(): void {
     const bounds = this.#bounds;
     for (const bound of this.#escapedCells) {
       bounds[bound + 1] = unescapeCell(this.#window.bytes, bounds[bound], bounds[bound + 1], this.#quote);
@@ -252,7 +280,15 @@ export class Scanner {
     }
     if (this.#backslashedCells.length > 0) this.backslashedQuotes.add(this.line);
     if (this.#hasStrayQuote) this.strayQuotes.add(this.line);
-    this.line += this.#innerLines + 1;
+    this.line += this.#innerLines;
+  }
+
+  #forgetRow(): void {
+    this.#isOdd = false;
+    this.#innerLines = 0;
+    this.#hasStrayQuote = false;
+    this.#escapedCells = [];
+    this.#backslashedCells = [];
   }
 
   /** Makes a bad row of the lines up to the one with the unclosed quote, and gives the offset after them. */

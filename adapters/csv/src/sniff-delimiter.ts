@@ -12,6 +12,7 @@ const COMMON = new Map([
 ]);
 /** These are common inside values too, so they count only if every row agrees. */
 const RARE = ['~', '^', '#', ':', '§', '¦', ' '];
+const FULL_HEADER_BONUS = 1.15;
 const LEAST_STEADINESS = 0.45;
 /** A delimiter that scores this share of the winner's could as well be the right one. */
 const CLOSE_CALL = 0.85;
@@ -65,15 +66,17 @@ export function sniffDelimiter(sample: Sample, quote: string, preferred: string,
   const scores = new Map<string, number>();
   for (const delimiter of [...COMMON.keys(), ...(isValues ? [] : RARE)]) {
     if (!sample.text.includes(delimiter)) continue;
-    const trial = tryDelimiter(sample, delimiter, quote, true);
     const prior = (COMMON.get(delimiter) ?? (delimiter === ' ' ? 0.5 : 0.75)) * (delimiter === preferred ? 1.05 : 1);
+    // A rare one that could not win even with a perfect table is not worth a trial.
+    if (!COMMON.has(delimiter) && prior * FULL_HEADER_BONUS <= best.score) continue;
+    const trial = tryDelimiter(sample, delimiter, quote, true);
     const steady = steadiness(trial);
     if (COMMON.has(delimiter) ? steady < LEAST_STEADINESS : !supportsRare(trial, delimiter)) continue;
     if (isColumnOfLists(trial, delimiter, sample)) {
       if (delimiter === preferred && best.score === 0) best = { delimiter: '', score: 0.01 };
       continue;
     }
-    const headerBonus = trial.rows[0].length === trial.width ? 1.15 : trial.rows[0].length > 1 ? 1.05 : 1;
+    const headerBonus = trial.rows[0].length === trial.width ? FULL_HEADER_BONUS : trial.rows[0].length > 1 ? 1.05 : 1;
     const score = steady * neatness(trial) * prior * headerBonus * (1 - 0.1 / trial.width);
     if (COMMON.has(delimiter)) scores.set(delimiter, score);
     if (score > best.score) best = { delimiter, score };

@@ -1,7 +1,9 @@
 // Splits a sample by one candidate dialect, and measures how much the result looks like a table.
 import { commonest, isTyped, kindOfText, NULL_BOUND, type TextColumn } from '@decant/core';
 import { Scanner, type ScannerDialect } from './scanner.ts';
+import { BLOCK_BYTES } from './stops.ts';
 
+const SPARE_BYTES = BLOCK_BYTES + 1;
 const MOST_ROWS = 200;
 const CELLS_JUDGED = 400;
 
@@ -27,9 +29,9 @@ export interface Trial {
 }
 
 export function tryDialect({ text, isComplete }: Sample, dialect: ScannerDialect): Trial {
-  const bytes = Buffer.from(`${text}${' '.repeat(16)}`);
+  const bytes = Buffer.from(`${text}${' '.repeat(SPARE_BYTES)}`);
   const scanner = new Scanner(dialect);
-  const { grid } = scanner.scan({ bytes, length: bytes.length - 16, isLast: isComplete });
+  const { grid } = scanner.scan({ bytes, length: bytes.length - SPARE_BYTES, isLast: isComplete });
   const { bounds, text: buffer } = grid.cells as TextColumn;
   const rows: TrialCell[][] = [];
   const comments: TrialCell[][] = [];

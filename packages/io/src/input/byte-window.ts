@@ -1,7 +1,7 @@
 import { LIMITS } from '@decant/core';
 
 /** Room after the data, for a sentinel and for loads of whole words. It is zeroed. */
-const PADDING = 16;
+const PADDING = 48;
 
 /**
  * Slides over chunks for a scanner. Each window is a fresh buffer, which the scanner may change and keep, and starts
