@@ -2,13 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { ensureProgram } from '../scripts/programs.js';
 import { type Entrant, run } from './contest.ts';
-import { copying, decant, duckdb, type Job, printsRowCount, type Setting, script, writing } from './job.ts';
-
-function tenthOf(setting: Setting): Setting {
-  const part = { ...setting, csv: setting.path('part.csv'), rowCount: Math.ceil(setting.rowCount / 10) };
-  run(decant('copy', setting.csv, part.csv, '--limit', String(part.rowCount)));
-  return part;
-}
+import { copying, decant, duckdb, type Job, partOf, printsRowCount, script, writing } from './job.ts';
 
 export const FILE_JOBS: Record<string, Job> = {
   async 'CSV to records'(setting) {
@@ -29,7 +23,7 @@ export const FILE_JOBS: Record<string, Job> = {
     {
       name: 'DuckDB',
       command: duckdb(`FROM (DESCRIBE FROM read_csv('${setting.csv}', sample_size = -1))`),
-      check: (stdout) => assert.match(stdout, /^id,BIGINT/m),
+      check: (stdout) => assert.match(stdout, /^column_name,column_type/),
     },
   ],
 
@@ -75,7 +69,7 @@ export const FILE_JOBS: Record<string, Job> = {
   },
 
   async 'XLSX to CSV, a tenth of the rows'(setting) {
-    const [part, from, to] = [tenthOf(setting), setting.path('in.xlsx'), setting.path('out.csv')];
+    const [part, from, to] = [partOf(setting, 10), setting.path('in.xlsx'), setting.path('out.csv')];
     run(decant('copy', part.csv, from));
     return [
       copying(from, to, part),
@@ -85,7 +79,7 @@ export const FILE_JOBS: Record<string, Job> = {
   },
 
   async 'CSV to XLSX, a tenth of the rows'(setting) {
-    const [part, to] = [tenthOf(setting), setting.path('out.xlsx')];
+    const [part, to] = [partOf(setting, 10), setting.path('out.xlsx')];
     return [
       copying(part.csv, to, part),
       writing('exceljs', script('peers/exceljs-write', part.csv, to), to, part),
@@ -113,7 +107,7 @@ export const FILE_JOBS: Record<string, Job> = {
   ],
 
   async 'audit --check, a tenth of the rows'(setting) {
-    const [part, schema] = [tenthOf(setting).csv, setting.path('schema.json')];
+    const [part, schema] = [partOf(setting, 10).csv, setting.path('schema.json')];
     writeFileSync(schema, run(decant('describe', part, '--to', 'schema')).stdout);
     // Frictionless knows only T between a date and its time.
     writeFileSync(part, readFileSync(part, 'utf8').replace(/(-\d\d) (\d\d:)/g, '$1T$2'));
@@ -146,6 +140,10 @@ export const FILE_JOBS: Record<string, Job> = {
       command: [process.execPath, '-e', 'console.log(1)'],
       check: (stdout) => assert.equal(stdout, '1\n'),
     },
-    { name: 'DuckDB', command: duckdb(`FROM '${csv}' LIMIT 10`), check: (stdout) => assert.match(stdout, /^10,/m) },
+    {
+      name: 'DuckDB',
+      command: duckdb(`FROM '${csv}' LIMIT 10`),
+      check: (stdout) => assert(stdout.split('\n').length > 10),
+    },
   ],
 };

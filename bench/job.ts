@@ -56,3 +56,11 @@ export function copying(from: string, to: string, setting: Setting): Entrant {
 export function writing(name: string, command: Entrant['command'], to: string, setting: Setting): Entrant {
   return { name, command, reset: removing(to), check: holdsRows(to, setting) };
 }
+
+/** The setting with only the first of so many parts of the table. */
+export function partOf(setting: Setting, parts: number): Setting {
+  if (parts === 1) return setting;
+  const part = { ...setting, csv: setting.path('part.csv'), rowCount: Math.ceil(setting.rowCount / parts) };
+  run(decant('copy', setting.csv, part.csv, '--limit', String(part.rowCount)));
+  return part;
+}

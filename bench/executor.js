@@ -1,0 +1,4 @@
+import { ingest, spew } from 'decant/executor';
+
+const { descriptor, resources } = await ingest();
+await spew(descriptor, resources);

@@ -1,0 +1,3 @@
+import { runPipelines } from 'decant';
+
+await runPipelines('all', { folder: process.argv[2] });
