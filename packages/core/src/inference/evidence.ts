@@ -8,10 +8,10 @@ import { isPlainBoolean, SHAPE, scanNumber, scanTime, scanTimeText, TIME, TIME_T
 import { readTime } from '../spelling/times.ts';
 import { Decimal, DOUBLE_DIGITS, parseNumeral } from '../values/decimal.ts';
 import type { Value } from '../values/value.ts';
-import { NumberEvidence } from './number-evidence.ts';
+import { NumberEvidence, type NumberState } from './number-evidence.ts';
 import { isFormattedAsText, isNumberCell, SheetText } from './sheet-text.ts';
-import { Tally } from './tally.ts';
-import { TimeEvidence } from './time-evidence.ts';
+import { Tally, type TallyState } from './tally.ts';
+import { TimeEvidence, type TimeState } from './time-evidence.ts';
 
 const KINDS = ['number', 'boolean', ...TIME_TYPES, 'notFinite', 'text', 'nested', 'binary'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -21,6 +21,14 @@ export const FEW_VALUES = 100;
 
 function isLongFraction(plain: string): boolean {
   return plain.includes('.') && (parseNumeral(plain)?.digits.length ?? 0) > DOUBLE_DIGITS;
+}
+
+export interface EvidenceState extends Pick<Evidence, 'isPlain' | 'hasTypedCells' | 'isFormattedAsText' | 'isText'> {
+  readonly kinds: Readonly<Record<Kind, TallyState>>;
+  readonly markers: ReadonlyMap<string, TallyState>;
+  readonly numbers: NumberState;
+  readonly times: TimeState;
+  readonly misfits: number;
 }
 
 /** Everything that the cells of one column have shown about its type. */
@@ -56,8 +64,49 @@ export class Evidence {
 
   /** So many cells are text that the rest can change nothing. */
   get isText(): boolean {
-    const misfits = this.kinds.text.count + this.numbers.codeCount;
+    return this.#isTextWith(this.#misfits);
+  }
+
+  get #misfits(): number {
+    return this.kinds.text.count + this.numbers.codeCount;
+  }
+
+  #isTextWith(misfits: number): boolean {
     return misfits > FEW_VALUES && !this.#tireless && misfits * 20 > this.valueCount;
+  }
+
+  state(): EvidenceState {
+    const { kinds, markers, numbers, times, isPlain, hasTypedCells, isFormattedAsText, isText } = this;
+    const flags = { isPlain, hasTypedCells, isFormattedAsText, isText };
+    return { ...flags, kinds, markers, numbers: numbers.state(), times: times.state(), misfits: this.#misfits };
+  }
+
+  /**
+   * Whether merging a later part gives what observing it would. Strings go unexamined once a column is text, so the
+   * part must have stopped examining them where one reading would.
+   */
+  canMerge(later: EvidenceState): boolean {
+    if (this.valueCount === 0) return true;
+    const { number, boolean, nested, binary } = later.kinds;
+    if (this.isText) return !later.hasTypedCells || [number, boolean, nested, binary].every(({ count }) => count === 0);
+    return !later.isText && !this.#isTextWith(this.#misfits + later.misfits) && this.numbers.canMerge(later.numbers);
+  }
+
+  merge(later: EvidenceState): void {
+    this.isFormattedAsText &&= later.isFormattedAsText;
+    this.hasTypedCells ||= later.hasTypedCells;
+    if (this.isText) return;
+    this.isPlain &&= later.isPlain;
+    for (const kind of KINDS) this.kinds[kind].merge(later.kinds[kind]);
+    for (const [marker, seen] of later.markers) this.#sightingsOf(marker).merge(seen);
+    this.numbers.merge(later.numbers);
+    this.times.merge(later.times);
+  }
+
+  #sightingsOf(marker: string): Tally {
+    const seen = this.markers.get(marker) ?? new Tally();
+    this.markers.set(marker, seen);
+    return seen;
   }
 
   observe(column: Column, positions: ArrayLike<number>): void {
@@ -203,8 +252,7 @@ export class Evidence {
     this.isPlain = false;
     if (text === '') return;
     if (this.#knownMarkers.has(text)) {
-      if (!this.markers.has(text)) this.markers.set(text, new Tally());
-      this.markers.get(text)?.see(position, text);
+      this.#sightingsOf(text).see(position, text);
       return;
     }
     const number = readNumber(text);

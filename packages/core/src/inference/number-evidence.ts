@@ -2,7 +2,7 @@ import type { DecimalMark, Field, Spelling } from '../field.ts';
 import { groupMarkOf, isNotFinite, type SpeltNumber } from '../spelling/numbers.ts';
 import { SHAPE } from '../spelling/plain.ts';
 import { DOUBLE_DIGITS, fitsDouble, parseNumeral } from '../values/decimal.ts';
-import { type Obstacle, Tally } from './tally.ts';
+import { type Obstacle, Tally, type TallyState } from './tally.ts';
 
 /** What a column's surroundings say about `1.234` and `1,234`. */
 export interface Surroundings {
@@ -15,6 +15,20 @@ const MARKS: readonly DecimalMark[] = ['.', ','];
 const POINT_CURRENCIES = new Set(['$', 'US$', 'USD', '£', 'GBP', '¥', '₹']);
 /** Proving that a long number is a double is slow. Past this many, the column is taken as decimal, which is always safe. */
 const MOST_LONG_NUMBERS = 10_000;
+
+export interface NumberState {
+  readonly tallies: readonly TallyState[];
+  readonly extents: Readonly<Record<DecimalMark, { whole: number; scale: number }>>;
+  readonly groupMarks: Partial<Record<DecimalMark, string>>;
+  readonly currency: string | undefined;
+  readonly count: number;
+  readonly longestBareInteger: number;
+  readonly hasGroupEndingInZero: boolean;
+  readonly hasNegative: boolean;
+  readonly looksLikeFloats: boolean;
+  readonly longNumbers: number;
+  readonly allDoubles: boolean;
+}
 
 /** What the numbers of one column have shown so far. */
 export class NumberEvidence {
@@ -114,6 +128,49 @@ export class NumberEvidence {
     this.#hasNegative ||= numeral.negative;
     this.#groupMarks[mark] ??= groupMarkOf(number, mark);
     if (numeral.digits.length > DOUBLE_DIGITS || Math.abs(numeral.point) > 300) this.checkDouble(plain);
+  }
+
+  state(): NumberState {
+    return {
+      tallies: this.#tallies,
+      extents: this.#extents,
+      groupMarks: this.#groupMarks,
+      currency: this.#currency,
+      count: this.#count,
+      longestBareInteger: this.#longestBareInteger,
+      hasGroupEndingInZero: this.#hasGroupEndingInZero,
+      hasNegative: this.#hasNegative,
+      looksLikeFloats: this.#looksLikeFloats,
+      longNumbers: this.#longNumbers,
+      allDoubles: this.#allDoubles,
+    };
+  }
+
+  /** Which amounts are the odd ones depends on the currency that came first. */
+  canMerge({ currency }: NumberState): boolean {
+    return !currency || !this.#currency || currency === this.#currency;
+  }
+
+  merge(later: NumberState): void {
+    for (const [index, tally] of this.#tallies.entries()) tally.merge(later.tallies[index]);
+    for (const mark of MARKS) {
+      const extent = this.#extents[mark];
+      extent.whole = Math.max(extent.whole, later.extents[mark].whole);
+      extent.scale = Math.max(extent.scale, later.extents[mark].scale);
+      this.#groupMarks[mark] ??= later.groupMarks[mark];
+    }
+    this.#currency ??= later.currency;
+    this.#count += later.count;
+    this.#longestBareInteger = Math.max(this.#longestBareInteger, later.longestBareInteger);
+    this.#hasGroupEndingInZero ||= later.hasGroupEndingInZero;
+    this.#hasNegative ||= later.hasNegative;
+    this.#looksLikeFloats ||= later.looksLikeFloats;
+    this.#longNumbers += later.longNumbers;
+    this.#allDoubles &&= later.allDoubles && this.#longNumbers <= MOST_LONG_NUMBERS;
+  }
+
+  get #tallies(): Tally[] {
+    return [...[this.#only, this.#either, this.#doubts].flatMap(Object.values), this.#otherCurrencies];
   }
 
   /** The column's decimal mark, unless its values leave that open. */

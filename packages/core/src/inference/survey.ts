@@ -5,7 +5,7 @@ import { type Field, isNumeric, isTemporal } from '../field.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
 import type { Notice } from '../notice.ts';
 import { MISSING_MARKERS } from '../spelling/markers.ts';
-import { Evidence } from './evidence.ts';
+import { Evidence, type EvidenceState } from './evidence.ts';
 import type { Pins } from './pins.ts';
 import { Typing } from './typing.ts';
 import { judge, markerNotices, type Setting, traitsOf, type Verdict } from './verdict.ts';
@@ -17,6 +17,13 @@ export interface SurveyOptions {
   readonly nulls?: readonly string[];
   /** Only these columns are wanted. */
   readonly select?: readonly string[];
+}
+
+/** What a survey has seen, in a form that survives structured cloning. */
+export interface SurveyState {
+  readonly columns: readonly (readonly [name: string, EvidenceState])[];
+  readonly optional: ReadonlySet<string>;
+  readonly unit: string | undefined;
 }
 
 function judgePinned(pin: Field, evidence: Evidence, setting: Setting): Verdict {
@@ -47,7 +54,7 @@ export class Survey {
   readonly #optional = new Set<string>();
   readonly #declared = new Map<string, Field>();
   readonly #untyped = new Map<string, UntypedField>();
-  #unit = 'line';
+  #unit: string | undefined;
 
   constructor(options: SurveyOptions) {
     this.#options = options;
@@ -76,6 +83,20 @@ export class Survey {
     });
   }
 
+  state(): SurveyState {
+    const columns = [...this.#columns].map(([name, evidence]) => [name, evidence.state()] as const);
+    return { columns, optional: this.#optional, unit: this.#unit };
+  }
+
+  /** Takes in the survey of the next part, if that gives just what observing it would. If not, it has to be observed. */
+  merge({ columns, optional, unit }: SurveyState): boolean {
+    if (columns.some(([name, later]) => this.#columns.get(name)?.canMerge(later) === false)) return false;
+    for (const [name, later] of columns) this.#evidenceFor(name).merge(later);
+    for (const name of optional) this.#optional.add(name);
+    this.#unit = unit ?? this.#unit;
+    return true;
+  }
+
   #evidenceFor(name: string): Evidence {
     let evidence = this.#columns.get(name);
     if (!evidence) {
@@ -94,7 +115,7 @@ export class Survey {
       [...this.#columns.values()].map((column) => (column.isText ? undefined : column.numbers.provenMark)),
     );
     const pointIsUsual = !marks.has(',') && (delimiter !== ';' || marks.has('.'));
-    const setting = { unit: this.#unit, pointIsUsual, commaDelimited: delimiter === ',' };
+    const setting = { unit: this.#unit ?? 'line', pointIsUsual, commaDelimited: delimiter === ',' };
     const verdicts: Verdict[] = [];
     const unused: string[] = [];
     for (const [name, evidence] of this.#columns) {

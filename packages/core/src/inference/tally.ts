@@ -1,6 +1,8 @@
 import { quote } from '../errors.ts';
 import { Sightings } from '../notice.ts';
 
+export type TallyState = Pick<Tally, 'count' | 'positions' | 'example'>;
+
 /** Sightings of one sort of value, with the first as an example. */
 export class Tally extends Sightings {
   example: string | undefined;
@@ -8,6 +10,11 @@ export class Tally extends Sightings {
   see(position: number, text: string): void {
     this.example ??= text;
     this.add(position);
+  }
+
+  override merge(later: TallyState): void {
+    this.example ??= later.example;
+    super.merge(later);
   }
 
   static sum(tallies: readonly Tally[]): Tally {

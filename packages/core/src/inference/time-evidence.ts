@@ -1,9 +1,15 @@
 import type { DateOrder, Field } from '../field.ts';
 import { TIME } from '../spelling/plain.ts';
 import type { SpeltTime } from '../spelling/times.ts';
-import { type Obstacle, Tally } from './tally.ts';
+import { type Obstacle, Tally, type TallyState } from './tally.ts';
 
 const PLAIN_PATTERN = 'plain';
+
+export interface TimeState {
+  readonly tallies: readonly TallyState[];
+  readonly pattern: string | null | undefined;
+  readonly fractionDigits: number;
+}
 
 /** What the dates and times of one column have shown so far. */
 export class TimeEvidence {
@@ -31,7 +37,21 @@ export class TimeEvidence {
     this.#notePattern(time.pattern);
   }
 
-  #notePattern(pattern: string): void {
+  state(): TimeState {
+    return { tallies: this.#tallies, pattern: this.#pattern, fractionDigits: this.#fractionDigits };
+  }
+
+  merge(later: TimeState): void {
+    for (const [index, tally] of this.#tallies.entries()) tally.merge(later.tallies[index]);
+    if (later.pattern !== undefined) this.#notePattern(later.pattern);
+    this.#fractionDigits = Math.max(this.#fractionDigits, later.fractionDigits);
+  }
+
+  get #tallies(): Tally[] {
+    return [this.#only.dmy, this.#only.mdy, this.#either, this.#shortYears];
+  }
+
+  #notePattern(pattern: string | null): void {
     if (this.#pattern !== pattern) this.#pattern = this.#pattern === undefined ? pattern : null;
   }
 

@@ -32,6 +32,8 @@ export class Typing {
   readonly notices: readonly Notice[];
   /** The fields whose text needs no conversion. */
   readonly plainNames: readonly string[];
+  /** Plain data, from which another process can make the same typing. */
+  readonly grounds: ConstructorParameters<typeof Typing>;
   readonly #typers: readonly (ColumnFitter | undefined)[];
   readonly #surveyed: ReadonlySet<string>;
 
@@ -42,6 +44,7 @@ export class Typing {
     select: readonly string[] | undefined,
     notices: readonly Notice[],
   ) {
+    this.grounds = [verdicts, surveyed, select, notices];
     this.fields = verdicts.map(({ field }) => field);
     this.reasons = new Map(verdicts.map(({ field, reason }) => [field.name, reason]));
     this.notices = [...notices, ...verdicts.flatMap((verdict) => verdict.notices)];

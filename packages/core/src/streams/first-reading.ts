@@ -44,15 +44,23 @@ export class FirstReading {
     return batches;
   }
 
+  get firstBadRow(): DataError | undefined {
+    return this.#firstBad && badRowError(...this.#firstBad);
+  }
+
   findings(): Findings {
-    const firstBadRow = this.#firstBad && badRowError(...this.#firstBad);
+    const { firstBadRow } = this;
     return { typing: this.#survey.conclude(this.#delimiter), rowCount: this.#rowCount, firstBadRow };
   }
 
   async finish(): Promise<Findings> {
+    await this.readOn();
+    return this.findings();
+  }
+
+  async readOn(): Promise<void> {
     try {
       while ((await this.advance(1)).length > 0);
-      return this.findings();
     } finally {
       await this.close();
     }

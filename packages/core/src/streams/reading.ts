@@ -24,12 +24,10 @@ export class Reading {
   }
 
   async survey(pins: Pins, control: Control, mayGuess = false): Promise<Findings & { guess?: Guess }> {
-    const { nulls, select, expand } = this.#options;
-    const declared = this.table.fields?.map((field) =>
-      expand && field.type === 'json' ? { name: field.name } : field,
-    );
-    const survey = new Survey({ pins, declared, nulls, select });
-    if (survey.isComplete && !(expand && select)) return { typing: survey.conclude() };
+    const { select } = this.#options;
+    if (this.table.findings) return this.table.findings;
+    const survey = this.newSurvey(pins);
+    if (!this.needsValues(survey)) return { typing: survey.conclude() };
     if (this.table.isOneShot) this.#replayed = new ReplayedBatches(() => this.table.batches());
     const first = new FirstReading(
       survey,
@@ -38,6 +36,25 @@ export class Reading {
     );
     const guess = mayGuess && !this.table.fields && !this.table.isOneShot ? await Guess.from(first, select) : undefined;
     return guess ? { ...guess.findings, guess } : first.finish();
+  }
+
+  newSurvey(pins: Pins): Survey {
+    const { nulls, select, expand } = this.#options;
+    const declared = this.table.fields?.map((field) =>
+      expand && field.type === 'json' ? { name: field.name } : field,
+    );
+    return new Survey({ pins, declared, nulls, select });
+  }
+
+  needsValues(survey: Survey): boolean {
+    return !survey.isComplete || Boolean(this.#options.expand && this.#options.select);
+  }
+
+  /** Shows a part's rows to a survey, and concludes nothing. Gives the error for the first bad row. */
+  async scan(survey: Survey, control: Control, partition?: Partition): Promise<Findings['firstBadRow']> {
+    const first = new FirstReading(survey, this.#rawBatches('scanning', control, partition), undefined);
+    await first.readOn();
+    return first.firstBadRow;
   }
 
   async *batches({ typing, rowCount }: Findings, control: Control, partition?: Partition): AsyncGenerator<Batch> {
