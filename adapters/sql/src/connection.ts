@@ -1,5 +1,6 @@
 import {
   type Connection,
+  type Partition,
   quote,
   type RawBatch,
   type ReadRequest,
@@ -31,11 +32,11 @@ async function shapeOf(session: Session, dataset = ''): Promise<TableShape> {
 /** A session streams one result at a time, so a reading that overlaps another opens the table again. */
 function oneAtATime(table: Table, reopen: () => Promise<Table>): Table['batches'] {
   let isReading = false;
-  return async function* batches(): AsyncGenerator<RawBatch> {
+  return async function* batches(partition?: Partition): AsyncGenerator<RawBatch> {
     const other = isReading ? await reopen() : undefined;
     isReading = true;
     try {
-      yield* (other ?? table).batches();
+      yield* (other ?? table).batches(partition);
     } finally {
       if (other) await other.close?.();
       else isReading = false;
@@ -48,6 +49,7 @@ export class SqlConnection implements Connection {
   readonly holdsMany = true;
   readonly sharesCommit = true;
   readonly identity: string;
+  readonly beginPart: Connection['beginPart'];
   readonly #database: Database;
   readonly #turns = new Turns();
   /** For short jobs, such as looking a table up. */
@@ -58,6 +60,8 @@ export class SqlConnection implements Connection {
   constructor(database: Database, idle?: Session) {
     this.#database = database;
     this.identity = database.identity;
+    const { beginPart } = database;
+    this.beginPart = beginPart && ((ticket, part) => beginPart(ticket, part, (request) => this.#layoutOf(request)));
     this.#kept = new KeptSession(database, idle);
   }
 
@@ -71,7 +75,7 @@ export class SqlConnection implements Connection {
   }
 
   async read(request: ReadRequest): Promise<Table> {
-    const { session, release } = await this.#reader();
+    const { session, release } = await this.#reader(request.snapshot);
     try {
       const table =
         request.query === undefined
@@ -140,10 +144,10 @@ export class SqlConnection implements Connection {
     return this.#briefly((session) => Layout.of(this.#database.dialect, session, request));
   }
 
-  async #reader(): Promise<{ session: Session; release(): Promise<void> }> {
+  async #reader(shared?: string): Promise<{ session: Session; release(): Promise<void> }> {
     const snapshot = this.#snapshot;
-    if (!snapshot || snapshot.isInUse) {
-      const session = await this.#openReading();
+    if (!snapshot || snapshot.isInUse || shared !== undefined) {
+      const session = await this.#openReading(shared);
       return { session, release: () => session.close() };
     }
     snapshot.isInUse = true;
@@ -153,9 +157,9 @@ export class SqlConnection implements Connection {
     return { session: snapshot.session, release };
   }
 
-  async #openReading(): Promise<Session> {
+  async #openReading(snapshot?: string): Promise<Session> {
     const session = await this.#database.openSession();
-    await session.beginReading().catch(async (error) => {
+    await session.beginReading(snapshot).catch(async (error) => {
       await session.close();
       throw error;
     });

@@ -1,7 +1,18 @@
 // What the shared layer needs from each kind of database.
-import type { Column, Field, FieldType, ReadRequest, Since, Table, Value } from '@decant/core';
+import type {
+  Column,
+  Field,
+  FieldType,
+  JsonObject,
+  PartTransaction,
+  ReadRequest,
+  SharedStage,
+  Since,
+  Table,
+  Value,
+} from '@decant/core';
 import type { Binding } from './binding.ts';
-import type { Layout } from './load/layout.ts';
+import type { Layout, LayoutOf } from './load/layout.ts';
 
 export type SqlValue = null | string | number | bigint | Uint8Array;
 
@@ -129,8 +140,12 @@ export interface Session {
   describe(dataset: string): Promise<TableShape | undefined>;
   /** The quoted name for a new table. Refuses one that the database would change. */
   nameForNew(dataset: string): Promise<string>;
-  /** From here on it sees one state of the database, and can't write. */
-  beginReading(): Promise<void>;
+  /** From here on it sees one state of the database, which may be one that another shares, and can't write. */
+  beginReading(snapshot?: string): Promise<void>;
+  /** Lets other sessions see what this one does, and cuts a table into ranges for them. */
+  share?(shape: TableShape): ReturnType<NonNullable<Table['share']>>;
+  /** The condition for the rows of such a range, and the number of its first. */
+  rangeOf?(partition: JsonObject): { readonly condition: string; readonly firstRow: number } | undefined;
   /** Makes it good for any job again. */
   endReading(): Promise<void>;
   /** Opens a transaction, which waits only so long for a lock. */
@@ -159,6 +174,11 @@ export interface Staging {
   index(columns: readonly SqlColumn[]): Promise<void>;
 }
 
+export interface SharedStaging extends SharedStage {
+  /** Puts the adopted parts in the staging table, in order. Gives the number of rows. */
+  gather(): Promise<number>;
+}
+
 /** Gives the error for a row that the database refused, by how many rows were staged before it. */
 export type Blame = (error: unknown, row: number) => unknown;
 
@@ -170,6 +190,8 @@ export interface Writer {
   stageTable(layout: Layout, blame: Blame): Promise<Staging>;
   /** Stages rows for an existing table. */
   stageRows(columns: readonly SqlColumn[], blame: Blame): Promise<Staging>;
+  /** Has other connections bring the rows of a staging table. */
+  share?(layout: Layout, staging: Staging): Promise<SharedStaging>;
   /** Takes the locks, creates and alters tables, and leaves a transaction open for the rows of existing ones. */
   begin(layouts: readonly Layout[]): Promise<void>;
   /** Where equal keys can be spelt differently, gives those in a staging table the target's spelling. */
@@ -189,4 +211,5 @@ export interface Database {
   /** Only with `creates` does a database that is a file come into being. */
   openSession(creates?: boolean): Promise<Session>;
   openWriter(): Promise<Writer>;
+  beginPart?(ticket: JsonObject, part: number, layoutOf: LayoutOf): PartTransaction;
 }

@@ -26,8 +26,12 @@ export function sourceField(dialect: Dialect, column: SqlColumn): Field {
   });
 }
 
-export async function* numbered(names: readonly string[], runs: AsyncIterable<Column[]>): AsyncGenerator<RawBatch> {
-  let next = 1;
+export async function* numbered(
+  names: readonly string[],
+  runs: AsyncIterable<Column[]>,
+  first = 1,
+): AsyncGenerator<RawBatch> {
+  let next = first;
   for await (const columns of runs) {
     const positions = range(next, next + columns[0].length);
     next += positions.length;
@@ -109,11 +113,14 @@ export async function readTable(
   const sql = `SELECT ${selectionOf(dialect, read)} ${rest}`;
   return {
     fields: shape.columns.map((column) => (inferred.has(column) ? untypedField(column) : sourceField(dialect, column))),
-    async *batches() {
+    share: rest === `FROM ${shape.sql}` ? session.share?.bind(session, shape) : undefined,
+    async *batches(partition) {
       if (read.length === 0) return;
+      const part = partition && session.rangeOf?.(partition);
       yield* numbered(
         read.map(({ field }) => field.name),
-        session.select(sql, read),
+        session.select(part ? `${sql} WHERE ${part.condition}` : sql, read),
+        part?.firstRow,
       );
     },
   };

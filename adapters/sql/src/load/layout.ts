@@ -24,6 +24,10 @@ export interface LoadColumn extends SqlColumn {
   readonly existing?: TableColumn;
 }
 
+export type Widening = Pick<BadCell, 'field' | 'value'>;
+
+export type LayoutOf = (request: WriteRequest) => Promise<Layout>;
+
 /** Which column each field of a load goes to, and which of them identify a row. It widens as values need it to. */
 export class Layout {
   readonly dialect: Dialect;
@@ -35,6 +39,8 @@ export class Layout {
   readonly table: TableShape | undefined;
   /** One for each field of the request, in the same order. */
   columns: readonly LoadColumn[];
+  /** The cells that have widened a column. Given to `widen` in order, they make another layout like this one. */
+  readonly widenings: Widening[] = [];
   /** Indexes into `columns`. */
   readonly #key: readonly number[];
   readonly #size: TableSize;
@@ -105,7 +111,7 @@ export class Layout {
   }
 
   /** Moves the cell's column to its next wider type, if it has one and may change. */
-  widen({ field: name, value }: BadCell): boolean {
+  widen({ field: name, value }: Widening): boolean {
     const index = this.columns.findIndex(({ field }) => field.name === name);
     const column = this.columns[index];
     const { existing } = column;
@@ -117,6 +123,7 @@ export class Layout {
     );
     if (!wider) return false;
     this.columns = this.columns.with(index, { ...wider, existing });
+    this.widenings.push({ field: name, value });
     if (isHeldAsText(this.dialect, wider)) {
       const reason = `${this.dialect.name} has no ${wider.field.type} type that holds ${quote(value)}`;
       this.notify('STORED_AS_TEXT', name, `is stored as text, because ${reason}. Decant reads it back unchanged.`);

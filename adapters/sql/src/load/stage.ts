@@ -5,11 +5,12 @@ import {
   type Field,
   illFormedCells,
   range,
+  type SharedStage,
   type Stage,
   ValueColumn,
 } from '@decant/core';
 import { badCellsAt, misfitsIn } from '../columns/misfits.ts';
-import type { SqlColumn, Staging, Writer } from '../contracts.ts';
+import type { SharedStaging, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { blameFor, checkKeyIsUnique } from './faults.ts';
 import type { Layout } from './layout.ts';
 import type { Merge } from './merge.ts';
@@ -18,30 +19,36 @@ import { MergeSql, ROW_NUMBER, stagedColumn } from './merge-sql.ts';
 /** Runs work when the writer is free: it has one connection for all its stages. */
 export type InTurn = <T>(work: () => Promise<T>) => Promise<T>;
 
-function stagedColumnsOf(layout: Layout): readonly SqlColumn[] {
+export type StageWriter = Pick<Writer, 'session' | 'stageTable' | 'stageRows' | 'share'>;
+
+export function stagedColumnsOf(layout: Layout): readonly SqlColumn[] {
   return layout.table ? [...layout.columns.map((column) => stagedColumn(layout, column)), ROW_NUMBER] : layout.columns;
 }
 
 export class SqlStage implements Stage {
   readonly layout: Layout;
-  readonly #writer: Writer;
+  readonly share?: () => Promise<SharedStage>;
+  readonly #writer: StageWriter;
   readonly #staging: Staging;
   readonly #inTurn: InTurn;
   readonly #impossible = new WeakSet<BadCell>();
   #retained: Staging | undefined;
+  #shared: SharedStaging | undefined;
   /** The layout's columns as the staging table last had them. */
   #stagedAs: readonly SqlColumn[];
   #rowCount = 0;
 
-  private constructor(layout: Layout, writer: Writer, staging: Staging, inTurn: InTurn) {
+  private constructor(layout: Layout, writer: StageWriter, staging: Staging, inTurn: InTurn) {
     this.layout = layout;
     this.#writer = writer;
     this.#staging = staging;
     this.#inTurn = inTurn;
     this.#stagedAs = layout.columns;
+    const share = writer.share?.bind(writer);
+    this.share = share && (() => inTurn(async () => (this.#shared ??= await share(layout, staging))));
   }
 
-  static async open(layout: Layout, writer: Writer, inTurn: InTurn): Promise<SqlStage> {
+  static async open(layout: Layout, writer: StageWriter, inTurn: InTurn): Promise<SqlStage> {
     const blame = blameFor(layout);
     const staging = layout.table ? writer.stageRows(stagedColumnsOf(layout), blame) : writer.stageTable(layout, blame);
     return new SqlStage(layout, writer, await staging, inTurn);
@@ -49,6 +56,10 @@ export class SqlStage implements Stage {
 
   get fields(): readonly Field[] {
     return this.layout.fields;
+  }
+
+  get rowCount(): number {
+    return this.#rowCount;
   }
 
   check(batch: Batch): BadCell[] {
@@ -76,7 +87,7 @@ export class SqlStage implements Stage {
   write({ columns, length }: Batch): Promise<void> {
     return this.#inTurn(async () => {
       if (columns.length === 0) throw new DataError('FIELD_MISMATCH', 'The rows have no fields.');
-      await this.#catchUp();
+      await this.catchUp();
       const first = this.#rowCount;
       this.#rowCount += length;
       const numbers = this.layout.table ? [new ValueColumn(range(first, first + length))] : [];
@@ -100,7 +111,8 @@ export class SqlStage implements Stage {
   /** Checks the staged rows among themselves. Gives what is left to do for an existing table. */
   async close(): Promise<Merge | undefined> {
     const { layout } = this;
-    await this.#catchUp();
+    await this.catchUp();
+    if (this.#shared) this.#rowCount = await this.#shared.gather();
     if (!layout.table) return undefined;
     const key = layout.key.map((column) => stagedColumn(layout, column));
     await this.#staging.index(key);
@@ -117,7 +129,8 @@ export class SqlStage implements Stage {
     return { layout, sql: new MergeSql(layout, stagings[0], stagings[1]), stagings, rowCount: this.#rowCount };
   }
 
-  async #catchUp(): Promise<void> {
+  /** Gives the staging table the layout's types. */
+  async catchUp(): Promise<void> {
     if (this.#stagedAs === this.layout.columns) return;
     this.#stagedAs = this.layout.columns;
     await this.#staging.retype(stagedColumnsOf(this.layout));

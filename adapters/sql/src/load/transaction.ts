@@ -1,7 +1,7 @@
 import { RunError, type Stage, type Transaction, Turns, type WriteRequest } from '@decant/core';
 import type { Database, Writer } from '../contracts.ts';
 import { parentsFirst } from '../parents-first.ts';
-import type { Layout } from './layout.ts';
+import type { LayoutOf } from './layout.ts';
 import { type Merge, Merger } from './merge.ts';
 import { SqlStage } from './stage.ts';
 
@@ -14,13 +14,13 @@ function inOrderOfReference(merges: readonly Merge[]): Merge[] {
 /** Stages any number of tables on one connection, and publishes them together. */
 export class SqlTransaction implements Transaction {
   readonly #database: Database;
-  readonly #layoutOf: (request: WriteRequest) => Promise<Layout>;
+  readonly #layoutOf: LayoutOf;
   readonly #stages: SqlStage[] = [];
   readonly #turns = new Turns();
   #writer: Promise<Writer> | undefined;
   #isAborted = false;
 
-  constructor(database: Database, layoutOf: (request: WriteRequest) => Promise<Layout>) {
+  constructor(database: Database, layoutOf: LayoutOf) {
     this.#database = database;
     this.#layoutOf = layoutOf;
   }

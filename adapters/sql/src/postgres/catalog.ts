@@ -3,6 +3,7 @@ import { noteInComment } from '../columns/note.ts';
 import type { Reference, TableColumn, TableShape } from '../contracts.ts';
 import type { PostgresClient } from './client.ts';
 import { postgresDialect } from './dialect.ts';
+import { SHARED_TABLE } from './parts/names.ts';
 import { parseTableName, qualifiedName, sqlName } from './table-name.ts';
 
 interface Relation {
@@ -79,7 +80,7 @@ const TABLES = `
   SELECT ${RELATION}, ARRAY(SELECT k.confrelid::int8 FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype = 'f') AS parents
   FROM ${RELATIONS}
   WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND n.nspname !~ '^(pg_|information_schema$)'
-    AND has_schema_privilege(n.oid, 'USAGE')
+    AND has_schema_privilege(n.oid, 'USAGE') AND c.relname !~ '${SHARED_TABLE}'
     AND NOT EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
   ORDER BY visible DESC, n.nspname, c.relname`;
 

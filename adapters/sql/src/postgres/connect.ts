@@ -1,9 +1,11 @@
 import type { Connection } from '@decant/core';
 import type { ClientConfig } from 'pg';
 import { SqlConnection } from '../connection.ts';
+import type { Database } from '../contracts.ts';
 import { type ServerAccess, withEscapedPassword } from '../server.ts';
 import { PostgresClient } from './client.ts';
 import { postgresDialect } from './dialect.ts';
+import { PostgresPart } from './parts/part.ts';
 import { PostgresSession } from './session.ts';
 import { PostgresWriter } from './writer.ts';
 
@@ -16,7 +18,9 @@ export async function connectPostgres(access: ServerAccess<ClientConfig>): Promi
   try {
     const identity = `postgres:${JSON.stringify(await session.rows(IDENTITY))}`;
     const openWriter = (): Promise<PostgresWriter> => PostgresWriter.open(openSession);
-    return new SqlConnection({ dialect: postgresDialect, identity, openSession, openWriter }, session);
+    const beginPart: Database['beginPart'] = (ticket, part, layoutOf) =>
+      new PostgresPart(openSession, ticket, part, layoutOf);
+    return new SqlConnection({ dialect: postgresDialect, identity, openSession, openWriter, beginPart }, session);
   } catch (error) {
     await session.close();
     throw error;

@@ -47,6 +47,13 @@ export function columnDefinition({ name, type, field }: SqlColumn): string {
   return `${doubleQuoted(name)} ${type}${field.nullable === false ? ' NOT NULL' : ''}`;
 }
 
+/** For a table in which rows only wait. As money, text would be read by the rules of a locale. */
+export function waitingColumns(columns: readonly SqlColumn[]): string {
+  return columns
+    .map(({ name, type, collation = '' }) => `${doubleQuoted(name)} ${type === 'money' ? 'numeric' : type}${collation}`)
+    .join(', ');
+}
+
 export function commentStatements({ sql, added, widened }: Layout): string[] {
   return [...added, ...widened].flatMap((column) => {
     const comment = commentText(noteOf(postgresDialect, column));

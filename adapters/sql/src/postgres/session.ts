@@ -1,6 +1,7 @@
 import {
   type Column,
   distinctNames,
+  type Partition,
   quote,
   type ReadRequest,
   RunError,
@@ -19,8 +20,9 @@ import { describeTable, tablesIn } from './catalog.ts';
 import type { PostgresClient } from './client.ts';
 import { copyOut } from './copy-out.ts';
 import { fetchRows } from './cursor.ts';
-import { MOST_NAME_BYTES, postgresDialect } from './dialect.ts';
+import { literal, MOST_NAME_BYTES, postgresDialect } from './dialect.ts';
 import { typedColumns } from './output-text.ts';
+import { pageRanges, rangeOf } from './page-ranges.ts';
 import { parseTableName, sqlName } from './table-name.ts';
 
 /** They last only for the transaction, so that a pooler can hand the connection on. */
@@ -36,6 +38,7 @@ function parameterOf(value: Value): string | Buffer | null {
 
 export class PostgresSession implements Session {
   readonly client: PostgresClient;
+  readonly rangeOf = rangeOf;
 
   constructor(client: PostgresClient) {
     this.client = client;
@@ -80,11 +83,25 @@ export class PostgresSession implements Session {
     );
   }
 
-  async beginReading(): Promise<void> {
-    // The snapshot starts with the first SELECT.
+  async beginReading(snapshot?: string): Promise<void> {
+    // Otherwise the snapshot starts with the first SELECT. An ALTER that waits for the sharer would hold this up forever.
+    const start =
+      snapshot === undefined ? 'SELECT 1' : `SET TRANSACTION SNAPSHOT ${literal(snapshot)}; SELECT ${LIMIT_LOCK_WAITS}`;
     await this.run(
-      `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${OUTPUT_SETTINGS}; SET LOCAL synchronize_seqscans = off; SELECT 1`,
-    );
+      `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ${OUTPUT_SETTINGS}; SET LOCAL synchronize_seqscans = off; ${start}`,
+    ).catch((cause) => {
+      if (snapshot === undefined || cause.code === 'CONNECTION_FAILED') throw cause;
+      throw new RunError('CHANGED_MEANWHILE', `The snapshot that the parts share is gone: ${cause.reason}`, {
+        hint: 'The server may have ended the session that held it, as idle_in_transaction_session_timeout does.',
+      });
+    });
+  }
+
+  async share(shape: TableShape): Promise<{ snapshot: string; partitions: Partition[] }> {
+    // The lock keeps the table from being rewritten until this session ends.
+    await this.run(`SELECT FROM ${shape.sql} LIMIT 0`);
+    const [[snapshot]] = await this.rows('SELECT pg_export_snapshot()');
+    return { snapshot: String(snapshot), partitions: await pageRanges(this.client, shape.sql) };
   }
 
   async endReading(): Promise<void> {

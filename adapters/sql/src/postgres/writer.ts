@@ -1,11 +1,13 @@
 import { DataError, quote } from '@decant/core';
-import type { Blame, SqlColumn, Staging, Writer } from '../contracts.ts';
+import type { Blame, SharedStaging, SqlColumn, Staging, Writer } from '../contracts.ts';
 import { appearedMeanwhile, checkKeyIsUnique, checkUnchanged } from '../load/faults.ts';
 import type { Layout } from '../load/layout.ts';
 import { rethrowFromCommit, stagingName } from '../server.ts';
 import { doubleQuoted, primaryKeyClause } from '../standard-sql.ts';
 import { isFromServer } from './client.ts';
-import { columnDefinition, commentStatements, literal, postgresDialect } from './dialect.ts';
+import { columnDefinition, commentStatements, literal, postgresDialect, waitingColumns } from './dialect.ts';
+import { SharedLoad } from './parts/shared-load.ts';
+import { sweep } from './parts/sweep.ts';
 import { LIMIT_LOCK_WAITS, OUTPUT_SETTINGS, type PostgresSession } from './session.ts';
 import { PostgresStaging } from './staging.ts';
 import { sqlName } from './table-name.ts';
@@ -27,6 +29,7 @@ export class PostgresWriter implements Writer {
   readonly #backend: number;
   readonly #connect: () => Promise<PostgresSession>;
   readonly #newTables = new Map<Layout, { staged: string; table: string }>();
+  readonly #shared: SharedLoad[] = [];
 
   private constructor(session: PostgresSession, backend: number, connect: () => Promise<PostgresSession>) {
     this.session = session;
@@ -37,6 +40,7 @@ export class PostgresWriter implements Writer {
   static async open(connect: () => Promise<PostgresSession>): Promise<PostgresWriter> {
     const session = await connect();
     try {
+      await sweep(session);
       await session.run(`BEGIN ISOLATION LEVEL READ COMMITTED; ${OUTPUT_SETTINGS}`);
       const [[backend]] = await session.rows(`SELECT pg_backend_pid(), ${LIMIT_LOCK_WAITS}`);
       return new PostgresWriter(session, Number(backend), connect);
@@ -61,12 +65,14 @@ export class PostgresWriter implements Writer {
 
   async stageRows(columns: readonly SqlColumn[], blame: Blame): Promise<Staging> {
     const name = stagingName();
-    // As money, text would be read by the rules of a locale.
-    const items = columns.map(
-      ({ name, type, collation = '' }) => `${name} ${type === 'money' ? 'numeric' : type}${collation}`,
-    );
-    await this.session.run(`CREATE TEMPORARY TABLE ${name} (${items.join(', ')}) ON COMMIT DROP`);
+    await this.session.run(`CREATE TEMPORARY TABLE ${name} (${waitingColumns(columns)}) ON COMMIT DROP`);
     return new PostgresStaging(this.session.client, name, columns, blame);
+  }
+
+  async share(layout: Layout, staging: Staging): Promise<SharedStaging> {
+    const shared = await SharedLoad.open(this.session, this.#connect, layout, staging.sql);
+    this.#shared.push(shared);
+    return shared;
   }
 
   async begin(layouts: readonly Layout[]): Promise<void> {
@@ -101,14 +107,19 @@ export class PostgresWriter implements Writer {
     // A connection that is already lost leaves no doubt.
     await this.session.client.settle();
     await this.session.run('COMMIT').catch(rethrowFromCommit);
-    await this.session.close().catch(() => {});
+    await this.#close().catch(() => {});
   }
 
   async abort(): Promise<void> {
     const { client } = this.session;
     // The server would otherwise finish the statement, and hold its locks until then.
     if (client.isOpen && client.isBusy) await this.#cancel().catch(() => {});
+    await this.#close();
+  }
+
+  async #close(): Promise<void> {
     await this.session.close();
+    for (const shared of this.#shared.splice(0)) await shared.remove();
   }
 
   async #cancel(): Promise<void> {

@@ -152,10 +152,20 @@ function checkCombination(options: CopyOptions, targetCount: number): void {
  * Copies a dataset to one or more targets, or every dataset of a store to other stores. Either each target gets all the
  * rows, or none changes.
  */
-export async function copy(
+export function copy(
   from: SourceLike,
   to: TargetLike | readonly TargetLike[],
   options: CopyOptions = {},
+): Promise<CopyResult> {
+  return copyWith({}, from, to, options);
+}
+
+/** A copy whose rows other processes may write. */
+export async function copyWith(
+  means: Pick<Flow, 'writeElsewhere'>,
+  from: SourceLike,
+  to: TargetLike | readonly TargetLike[],
+  options: CopyOptions,
 ): Promise<CopyResult> {
   const {
     signal,
@@ -190,7 +200,9 @@ export async function copy(
   return withSource(from, reading, async (input) => {
     const datasets = await datasetsToCopy(input, targets, only);
     const flows: Flow[] = [];
-    for (const dataset of datasets ?? [undefined]) flows.push(await flowOf(input.with({ dataset }), targets, options));
+    for (const dataset of datasets ?? [undefined]) {
+      flows.push({ ...(await flowOf(input.with({ dataset }), targets, options)), ...means });
+    }
     const rejectsTarget = rejects === undefined ? undefined : await rejectsAt(rejects, mode);
     let endSnapshot = datasets && (await input.endpoint.use(async ({ connection }) => connection.snapshot?.()));
     const onRead = async (): Promise<void> => {

@@ -6,6 +6,7 @@ import type { Location } from '../location.ts';
 import type { Notify } from '../notice.ts';
 import type { Since, WriteMode, WriteOptions } from '../options.ts';
 import type { JsonObject } from '../values/value.ts';
+import type { PartTransaction, SharedStage } from './parts.ts';
 import type { SqlRunner } from './sql.ts';
 import type { ReadRequest, Table } from './table.ts';
 
@@ -32,6 +33,8 @@ export interface Connection {
   has(dataset: string | undefined): Promise<boolean>;
   read(request: ReadRequest): Promise<Table>;
   begin(): Transaction;
+  /** Stages one part of another process's load, by the ticket of its `SharedStage`. */
+  beginPart?(ticket: JsonObject, part: number): PartTransaction;
   destroy(dataset: string | undefined): Promise<void>;
   /**
    * Whether a copy may write to it while the types are still being confirmed, and abort and begin again if they aren't.
@@ -95,4 +98,6 @@ export interface Stage {
    * holds those of `fields` that are marked `primaryKey`.
    */
   retain?(keys: Batch): Promise<void>;
+  /** Has other processes write its rows, in place of `write`. */
+  share?(): Promise<SharedStage>;
 }

@@ -2,6 +2,7 @@ import type { RawBatch } from '../batch/raw-batch.ts';
 import type { Field } from '../field.ts';
 import type { Notify } from '../notice.ts';
 import type { ReadOptions, Since } from '../options.ts';
+import type { Findings } from '../streams/first-reading.ts';
 import type { JsonObject } from '../values/value.ts';
 
 /** A part of a table, as plain data that another thread or machine could be sent. Only its adapter can read it. */
@@ -42,6 +43,8 @@ export interface ReadRequest extends ReadOptions {
   /** The core applies it. A table with no header takes its names from it. */
   readonly schema?: Field[];
   readonly since?: Since;
+  /** From `Table.share`: the state of the store to read. */
+  readonly snapshot?: string;
   readonly notify: Notify;
   readonly signal?: AbortSignal;
 }
@@ -62,6 +65,10 @@ export interface Table {
   batches(partition?: Partition): AsyncIterable<RawBatch>;
   /** Parts that together give the rows of `batches()`, in order. */
   partitions?(): Promise<Partition[]>;
+  /** Lets other connections read parts of just what this one sees, for as long as it stays open. */
+  share?(): Promise<{ snapshot: string; partitions: Partition[] }>;
+  /** Its types, where they have been decided elsewhere. */
+  readonly findings?: Findings;
   /** How far the current reading has come, from 0 to 1. */
   fractionRead?(): number | undefined;
   close?(): Promise<void>;

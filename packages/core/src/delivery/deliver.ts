@@ -1,5 +1,6 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
+import type { SharedStage } from '../contracts/parts.ts';
 import { quote } from '../errors.ts';
 import type { Field } from '../field.ts';
 import { type Notice, NoticeBoard } from '../notice.ts';
@@ -21,12 +22,19 @@ export interface Flow {
   readonly keys?: (names: readonly string[]) => AsyncIterable<Batch>;
   /** The sources that its own draws on, once that is initialized. */
   readonly upstream?: () => readonly SourceStream[];
+  /**
+   * Has other processes read the source, give it these fields and write it to the one target. It gives batches with no
+   * columns, which say where each written row came from and which rows were bad.
+   */
+  readonly writeElsewhere?: (stage: SharedStage, fields: readonly Field[]) => AsyncIterable<Batch>;
 }
 
 export interface DeliveryOptions extends Control {
   /** Where bad rows go. Without it, the first one stops the delivery. */
   readonly rejects?: Destination;
   readonly maxRejects?: number;
+  /** In place of `rejects`: sees each batch just before it is written, with all its bad rows. */
+  readonly screen?: Step;
   /** Connects and plans, but writes nothing. */
   readonly dryRun?: boolean;
   /** The steps do nothing but rename, so a flow may begin on a guess at its fields, and be run again if that is wrong. */
@@ -73,6 +81,11 @@ async function writeToAll(batch: Batch, loads: readonly Load[], onBadRows: StepR
   return good.length;
 }
 
+async function countWritten(batch: Batch, [load]: readonly Load[], onBadRows: StepRun): Promise<number> {
+  load.count(await onBadRows.process(batch));
+  return batch.length;
+}
+
 async function runFlow(
   flow: Flow,
   loads: readonly Load[],
@@ -102,9 +115,10 @@ async function runFlow(
   const onBadRows = (rejects ?? stopAtBadRow).start(fields);
   // A step may end the flow before a bad row is reached, so only a flow without one can be stopped in advance.
   const badRows = rejects || runs.some((run) => run.isDone !== undefined) ? 'keep' : 'throw';
-  for await (const batch of runSteps(source.batches({ ...control, badRows }), runs)) {
+  const elsewhere = flow.writeElsewhere?.(await loads[0].share(), fields);
+  for await (const batch of elsewhere ?? runSteps(source.batches({ ...control, badRows }), runs)) {
     counts.rowsRead += batch.length + batch.badRows.length;
-    counts.rowsWritten += await writeToAll(batch, loads, onBadRows);
+    counts.rowsWritten += await (elsewhere ? countWritten : writeToAll)(batch, loads, onBadRows);
     if (loads.every((load) => load.isAbandoned)) break;
   }
   if (guess?.isWrong) throw WRONG_GUESS;
@@ -176,7 +190,7 @@ async function attempt(flows: readonly Flow[], options: DeliveryOptions): Promis
     // Staged first, so that it commits first: no load lands without the record of what it left out.
     const rejectsLoad = options.rejects && (await connect(options.rejects, 'rejects'));
     if (!options.dryRun) await rejectsLoad?.stage(REJECT_FIELDS);
-    const rejects = rejectsLoad && rejectRows(rejectsLoad, options.maxRejects);
+    const rejects = rejectsLoad ? rejectRows(rejectsLoad, options.maxRejects) : options.screen;
 
     options.onConnected?.();
     const stagings = new StagingOrder(loads.flat(), options.signal);

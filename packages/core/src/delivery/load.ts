@@ -2,6 +2,7 @@ import { throwIfAborted, unlessAborted } from '../abort.ts';
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
+import type { SharedStage } from '../contracts/parts.ts';
 import { type BatchFitter, batchFitterFor, pairFields } from '../conversion/fit-batch.ts';
 import { DataError, inDataset, RunError } from '../errors.ts';
 import { checkFields, type Field, listNames, namesOf, withPrimaryKey } from '../field.ts';
@@ -180,10 +181,21 @@ export class Load {
     }
   }
 
+  /** Has other processes write the rows. Each run of them is then to be given to `count`. */
+  share(): Promise<SharedStage> {
+    const { stage } = this.#opened;
+    if (!stage.share) throw new RunError('UNSUPPORTED', "It can't be written in parts.", { dataset: this.label });
+    return this.#guarded(stage.share());
+  }
+
+  count(written: Batch): void {
+    this.rowCount += written.length;
+    if (this.#link.connection.holdsMany) this.#ledger.add(written);
+  }
+
   async write(fitted: Batch): Promise<void> {
     if (fitted.length === 0) return;
-    this.rowCount += fitted.length;
-    if (this.#link.connection.holdsMany) this.#ledger.add(fitted);
+    this.count(fitted);
     const { stage, turns } = this.#opened;
     const write = (): Promise<void> => {
       // By its turn, the transaction may have been aborted.

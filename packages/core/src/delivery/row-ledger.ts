@@ -6,7 +6,7 @@ import { Spool } from '../streams/spool.ts';
 /** The numbers that precede a batch's positions: which origin it has, and how many rows. */
 const HEAD = 2;
 
-function isConsecutive(positions: ArrayLike<number>): boolean {
+export function isConsecutive(positions: ArrayLike<number>): boolean {
   for (let row = 1; row < positions.length; row++) if (positions[row] !== positions[0] + row) return false;
   return true;
 }

@@ -1,13 +1,24 @@
 import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { inDataset, isPlainObject, type Partition, type RawBatch, type ReadRequest, type Table } from '@decant/core';
 import { rethrowPlainly } from '../system-error.ts';
 import { FileInput } from './file-input.ts';
 import { readInput } from './read-input.ts';
 
-/** Reads several files as one table. Each has its own dialect and layout, and the core unites their fields by name. */
-export async function readFiles(paths: readonly string[], request: ReadRequest, read = readInput): Promise<Table> {
+/**
+ * Reads several files as one table. Each has its own dialect and layout, and the core unites their fields by name.
+ * Relative paths start from `folder`, if there is one.
+ */
+export async function readFiles(
+  paths: readonly string[],
+  request: ReadRequest,
+  read = readInput,
+  folder?: string,
+): Promise<Table> {
   const inputs: FileInput[] = [];
-  for (const path of paths) inputs.push(new FileInput(path, await stat(path).catch(rethrowPlainly)));
+  for (const path of folder === undefined ? paths : paths.map((relative) => resolve(folder, relative))) {
+    inputs.push(new FileInput(path, await stat(path).catch(rethrowPlainly)));
+  }
   let current = 0;
 
   // A file is opened afresh at each reading, so that memory doesn't grow with the number of files.
