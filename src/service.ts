@@ -3,6 +3,8 @@ import './index.ts';
 export {
   type Corrections,
   type Extraction,
+  auditOnWorkers,
+  copyOnWorkers,
   type LogPage,
   type PipelineDetail,
   type PipelineList,
@@ -15,4 +17,5 @@ export {
   startWorker,
   type Worker,
   type WorkerOptions,
+  type WorkersOptions,
 } from '@decant/service';

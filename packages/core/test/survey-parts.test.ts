@@ -12,10 +12,13 @@ const CELLS = [
   ['true', 'FALSE', 'N/A', '-', 'word'],
   [1, 2.5, true, 'word', '2024-01-02', null],
 ];
-const runs = (cells) => fc.array(fc.tuple(fc.constantFrom(...cells), fc.constantFrom(1, 7, 60, 2500)), { maxLength: 3 });
+const runs = (cells) =>
+  fc.array(fc.tuple(fc.constantFrom(...cells), fc.constantFrom(1, 7, 60, 2500)), { maxLength: 3 });
 const partsOfColumn = fc
   .tuple(fc.constantFrom(...CELLS), fc.constantFrom(...CELLS))
-  .chain((pools) => fc.array(fc.oneof({ arbitrary: runs(pools[0]), weight: 4 }, runs(pools[1])), { minLength: 2, maxLength: 4 }));
+  .chain((pools) =>
+    fc.array(fc.oneof({ arbitrary: runs(pools[0]), weight: 4 }, runs(pools[1])), { minLength: 2, maxLength: 4 }),
+  );
 
 function batchOf(name, part) {
   const cells = part.flatMap(([cell, count]) => Array(count).fill(cell));

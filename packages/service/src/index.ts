@@ -1,4 +1,7 @@
 export type { ServeOptions, WorkerOptions, WorkOptions } from './options.ts';
+export { auditOnWorkers } from './parts/audit.ts';
+export { copyOnWorkers } from './parts/copy.ts';
+export type { WorkersOptions } from './parts/options.ts';
 export { hostJobs } from './queue/host.ts';
 export type { ResourceOptions } from './resources/options.ts';
 export type { Corrections, Extraction, Resource, ResourceList } from './resources/shapes.ts';

@@ -17,6 +17,8 @@ export interface WorkerOptions extends WorkOptions {
   redis: string;
   /** How long a worker may be silent before its jobs are taken to be lost. */
   leaseSeconds?: number;
+  /** For parts of copies and audits: folders to read beside `folder`, and PostgreSQL URLs to connect to. */
+  allow?: readonly string[];
 }
 
 export interface ServeOptions extends WorkOptions, ResourceOptions {

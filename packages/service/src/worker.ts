@@ -27,7 +27,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const drainMs = settingOf(options, 'drainSeconds') * 1000;
   const leaseMs = settingOf(options, 'leaseSeconds') * 1000;
   const log = ownLog(options);
-  const local = new LocalQueue({ concurrency, folder: await specFolderOf(options) });
+  const local = new LocalQueue({ concurrency, allow: options.allow, folder: await specFolderOf(options) });
   const kinds = await Promise.all(Object.values(JOB_KINDS).map((load) => load()));
   const { Worker: Taker, WaitingError } = await import('bullmq');
   const redis = await connectRedis(options.redis, log);

@@ -14,11 +14,12 @@ import {
 } from '@decant/quality';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
+import { type RedisFlags, withRedisOptions, workersOf } from '../redis-options.ts';
 import { checkLines } from '../terminal/check-lines.ts';
 import { sparkline } from '../terminal/sparkline.ts';
 import { drawTable, type TableColumn } from '../terminal/table.ts';
 
-interface AuditFlags extends AuditOptions, ReadingFlags {
+interface AuditFlags extends AuditOptions, ReadingFlags, RedisFlags {
   html?: string;
   junit?: string;
   suggest?: boolean;
@@ -59,17 +60,23 @@ export const auditCommand: CommandSpec<AuditFlags> = {
     'decant audit shop.db#orders --check checks.yaml --junit results.xml',
   ],
   define: (command) =>
-    command
-      .argument('<source>', 'what to audit')
-      .option('--check <file>', 'run these checks, or any Table Schema; a failure exits with 1')
-      .option('--allow-empty', 'let the checks pass with no rows')
-      .option('--suggest', 'print a starting file of checks, in place of the table')
-      .option('--html <file>', 'also write a report, as one page')
-      .option('--junit <file>', 'also write the outcome of the checks, for a CI server'),
+    withRedisOptions(
+      command
+        .argument('<source>', 'what to audit')
+        .option('--check <file>', 'run these checks, or any Table Schema; a failure exits with 1')
+        .option('--allow-empty', 'let the checks pass with no rows')
+        .option('--suggest', 'print a starting file of checks, in place of the table')
+        .option('--html <file>', 'also write a report, as one page')
+        .option('--junit <file>', 'also write the outcome of the checks, for a CI server'),
+    ),
   async run([from], { html, junit, suggest, ...flags }, session) {
     if (junit !== undefined && flags.check === undefined)
       throw new RunError('INVALID_OPTION', '--junit needs --check.');
-    const result = await audit(from, { ...asOptions(flags), ...session.control });
+    const options = { ...asOptions(flags), ...session.control };
+    const workers = workersOf(flags, session);
+    const result = workers
+      ? await (await import('@decant/service')).auditOnWorkers(from, { ...options, ...workers })
+      : await audit(from, options);
     if (html !== undefined) await writePage(html, auditReport(result));
     if (junit !== undefined) await writePage(junit, junitReport(result));
     if (suggest) {

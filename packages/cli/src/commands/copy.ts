@@ -4,6 +4,7 @@ import { Option } from 'commander';
 import { assignments, count, names } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
+import { type RedisFlags, withRedisOptions, workersOf } from '../redis-options.ts';
 import { checkLines } from '../terminal/check-lines.ts';
 
 function planText({ target, mode, exists, statements }: LoadPlan): string {
@@ -19,7 +20,7 @@ function summaryOf({ datasets }: CopyResult, rejects: CopyOptions['rejects']): s
   return lines.map((line) => printable(line)).join('\n');
 }
 
-export const copyCommand: CommandSpec<CopyOptions & ReadingFlags> = {
+export const copyCommand: CommandSpec<CopyOptions & ReadingFlags & RedisFlags> = {
   name: 'copy',
   summary: 'copy a table, or a whole store, to one or more targets: all or nothing',
   examples: [
@@ -30,32 +31,40 @@ export const copyCommand: CommandSpec<CopyOptions & ReadingFlags> = {
     'decant copy env:SHOP#orders shop.db --incremental updated_at',
   ],
   define: (command) =>
-    command
-      .argument('<source>', 'a file, a glob, - for standard input, or STORE#DATASET')
-      .argument('<target...>', 'a file, - for standard output, or STORE#DATASET')
-      .optionsGroup('Writing:')
-      .addOption(new Option('--mode <mode>', 'create, the default, refuses a dataset that exists').choices(WRITE_MODES))
-      .option('--key <fields>', 'the fields that identify a row', names)
-      .option('--to <format>', "the targets' format; also excel-csv, for opening in a spreadsheet")
-      .option('--to-delimiter <text>', 'what separates the cells of a new CSV target')
-      .option('--rename <old=new>', 'rename a field (repeatable)', assignments)
-      .addOption(new Option('--names <style>', 'restyle every name').choices(['snake']))
-      .option('--check <file>', 'commit only if these checks pass; with --rejects, set failing rows aside')
-      .option('--rejects <location>', 'set bad rows aside here, and copy the rest')
-      .option('--max-rejects <rows>', 'with more bad rows than this, write nothing', count)
-      .option('--allow-empty', 'allow rows to be replaced with none, and checks to pass with none')
-      .optionsGroup('Databases:')
-      .option('--only <datasets>', 'of a whole store, only these', names)
-      .option('--evolve', 'add and widen columns to fit the rows')
-      .option('--incremental <field>', "upsert only the rows at or past the target's greatest value of this field")
-      .option('--overlap <window>', 'how far before that value to start (default: 1h, or 1000)')
-      .option('--delete-missing', 'delete the rows that the source no longer has')
-      .option('--dry-run', 'print the plan, and write nothing'),
+    withRedisOptions(
+      command
+        .argument('<source>', 'a file, a glob, - for standard input, or STORE#DATASET')
+        .argument('<target...>', 'a file, - for standard output, or STORE#DATASET')
+        .optionsGroup('Writing:')
+        .addOption(
+          new Option('--mode <mode>', 'create, the default, refuses a dataset that exists').choices(WRITE_MODES),
+        )
+        .option('--key <fields>', 'the fields that identify a row', names)
+        .option('--to <format>', "the targets' format; also excel-csv, for opening in a spreadsheet")
+        .option('--to-delimiter <text>', 'what separates the cells of a new CSV target')
+        .option('--rename <old=new>', 'rename a field (repeatable)', assignments)
+        .addOption(new Option('--names <style>', 'restyle every name').choices(['snake']))
+        .option('--check <file>', 'commit only if these checks pass; with --rejects, set failing rows aside')
+        .option('--rejects <location>', 'set bad rows aside here, and copy the rest')
+        .option('--max-rejects <rows>', 'with more bad rows than this, write nothing', count)
+        .option('--allow-empty', 'allow rows to be replaced with none, and checks to pass with none')
+        .optionsGroup('Databases:')
+        .option('--only <datasets>', 'of a whole store, only these', names)
+        .option('--evolve', 'add and widen columns to fit the rows')
+        .option('--incremental <field>', "upsert only the rows at or past the target's greatest value of this field")
+        .option('--overlap <window>', 'how far before that value to start (default: 1h, or 1000)')
+        .option('--delete-missing', 'delete the rows that the source no longer has')
+        .option('--dry-run', 'print the plan, and write nothing'),
+    ),
   async run([from, ...targets], flags, session) {
     const isToStdout = [...targets, flags.rejects].some((to) => to === '-' || to === '/dev/stdout') && !flags.dryRun;
     // A bar would be drawn among the rows.
     const control = isToStdout && process.stdout.isTTY ? { signal: session.control.signal } : session.control;
-    const result = await copy(from, targets, { ...asOptions(flags), ...control });
+    const options = { ...asOptions(flags), ...control };
+    const workers = workersOf(flags, session);
+    const result = workers
+      ? await (await import('@decant/service')).copyOnWorkers(from, targets, { ...options, ...workers })
+      : await copy(from, targets, options);
     session.tellNotices(result.notices);
     session.tell(checkLines(result.checks));
     const plans = result.datasets.flatMap((dataset) => dataset.plans ?? []);

@@ -1,5 +1,5 @@
 import type { WorkerOptions } from '@decant/service';
-import { count } from '../arguments.ts';
+import { count, repeated } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { runUntilSignal, withWorkOptions } from '../service-options.ts';
 
@@ -11,6 +11,11 @@ export const workerCommand: CommandSpec<WorkerOptions> = {
   define: (command) =>
     withWorkOptions(command)
       .requiredOption('--redis <url>', 'where the jobs are; env:NAME reads the URL from there')
+      .option(
+        '--allow <folder-or-url>',
+        'a further folder, or a PostgreSQL URL, that copies and audits may use (repeatable)',
+        repeated,
+      )
       .option('--lease-seconds <seconds>', 'how long a silent worker keeps its jobs (default: 30)', count),
   run: ([folder], flags, session) =>
     runUntilSignal(session, async (onLog) => {

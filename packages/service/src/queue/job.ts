@@ -9,6 +9,8 @@ export interface JobContext {
   readonly signal: AbortSignal;
   /** This machine's spec folder. */
   readonly folder: string;
+  /** What the worker was started with `--allow` for. */
+  readonly allow: readonly string[];
   /** The path of the file that was sent with the job, if one was. It has no extension, and is only to be read. */
   readonly input?: string;
   /** A file that is written at this path travels back with the result. */

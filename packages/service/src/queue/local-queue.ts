@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { join, resolve } from 'node:path';
 import { mapTexts } from '@decant/pipeline';
 import { settingOf } from '../limits.ts';
-import type { WorkOptions } from '../options.ts';
+import type { WorkerOptions, WorkOptions } from '../options.ts';
 import { concealer } from '../secrets.ts';
 import { cancelled, outOfTime, queueClosed, SHUT_DOWN, Stopper } from './endings.ts';
 import type { JobError, JobKind, JobOutcome, JobRequest, JobWatcher, Queue } from './job.ts';
@@ -16,6 +16,7 @@ const IDLE_MS = 30_000;
 /** Runs jobs in child processes. Each kind has its own turns, so that a long pipeline holds up no upload. */
 export class LocalQueue implements Queue {
   readonly #folder: string;
+  readonly #allow: readonly string[];
   readonly #concurrency: number;
   readonly #conceal = concealer();
   readonly #lanes = new Map<string, Slots>();
@@ -23,8 +24,9 @@ export class LocalQueue implements Queue {
   readonly #running = new Map<Stopper, Promise<unknown>>();
   readonly #closing = new AbortController();
 
-  constructor(options: WorkOptions = {}) {
+  constructor(options: WorkOptions & Pick<WorkerOptions, 'allow'> = {}) {
     this.#folder = resolve(options.folder ?? '.');
+    this.#allow = options.allow ?? [];
     this.#concurrency = settingOf(options, 'concurrency');
     setMaxListeners(0, this.#closing.signal);
   }
@@ -99,7 +101,7 @@ export class LocalQueue implements Queue {
     const warm = kind.runsUserCode ? undefined : [...this.#idle.keys()].findLast(({ isAlive }) => isAlive);
     const child = warm ? this.#wake(warm) : new JobProcess();
     const { id, payload, input, output = join(child.scratch, id) } = request;
-    const assignment = { kind: kind.name, id, payload, input, output, folder: this.#folder };
+    const assignment = { kind: kind.name, id, payload, input, output, folder: this.#folder, allow: this.#allow };
     const outcome = await child.run(assignment, signal, log.add);
     if (kind.runsUserCode || signal.aborted || !child.isAlive) await child.kill();
     else

@@ -7,6 +7,7 @@ export interface Assignment {
   readonly id: string;
   readonly payload: unknown;
   readonly folder: string;
+  readonly allow: readonly string[];
   readonly input?: string;
   readonly output: string;
 }
