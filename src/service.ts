@@ -1,10 +1,10 @@
 import './index.ts';
 
 export {
-  type Corrections,
-  type Extraction,
   auditOnWorkers,
+  type Corrections,
   copyOnWorkers,
+  type Extraction,
   type LogPage,
   type PipelineDetail,
   type PipelineList,

@@ -39,7 +39,10 @@ export async function split(
   table: Table,
 ): Promise<Part[]> {
   const folder = process.cwd();
-  const stamped = async (path: string): Promise<{ path: string; stamp: string }> => ({ path, stamp: await stampOf(resolve(path)) });
+  const stamped = async (path: string): Promise<{ path: string; stamp: string }> => ({
+    path,
+    stamp: await stampOf(resolve(path)),
+  });
   if (kind === 'file') {
     const file = await stamped(location.address);
     // Text has no known boundaries between its rows until it has been read.

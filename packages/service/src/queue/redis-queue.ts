@@ -45,8 +45,10 @@ export class RedisQueue implements Queue {
   }
 
   /** How many workers take jobs of a kind at present. */
-  workerCount(kind: Pick<JobKind, 'name'>): Promise<number> {
-    return this.#laneOf(kind).getWorkersCount();
+  async workerCount(kind: Pick<JobKind, 'name'>): Promise<number> {
+    const own = String(this.#redis.options.db ?? 0);
+    // BullMQ lists those of the server's other databases too.
+    return (await this.#laneOf(kind).getWorkers()).filter(({ db = own }) => db === own).length;
   }
 
   async run<Payload, Result>(

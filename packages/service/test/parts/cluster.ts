@@ -76,10 +76,14 @@ export function useCluster() {
 export function orderFiles(count: number, rows: number) {
   const lineOf = (id: number) => `${id},${'name '.repeat(1 + (id % 7))}${id % 50},${id % 90}.25\n`;
   const textOf = (file: number) => Array.from({ length: rows }, (_, row) => lineOf(file * rows + row)).join('');
-  return Object.fromEntries(Array.from({ length: count }, (_, file) => [`o${file}.csv`, `id,name,price\n${textOf(file)}`]));
+  return Object.fromEntries(
+    Array.from({ length: count }, (_, file) => [`o${file}.csv`, `id,name,price\n${textOf(file)}`]),
+  );
 }
 
 /** Doubles are summed in another order. */
 export function rounded(value: unknown) {
-  return JSON.parse(JSON.stringify(value, (_, each) => (typeof each === 'number' ? Number(each.toPrecision(10)) : each)));
+  return JSON.parse(
+    JSON.stringify(value, (_, each) => (typeof each === 'number' ? Number(each.toPrecision(10)) : each)),
+  );
 }

@@ -33,7 +33,14 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers, wh
   });
 
   test('with no worker, it says so and gives up', async () => {
-    const { code, stderr } = await decant(['audit', scratch(orderFiles(1, 1))('*.csv'), '--redis', cluster.redis, '--wait-seconds', '1']);
+    const { code, stderr } = await decant([
+      'audit',
+      scratch(orderFiles(1, 1))('*.csv'),
+      '--redis',
+      cluster.redis,
+      '--wait-seconds',
+      '1',
+    ]);
     expect(stderr).toMatch(/No worker is connected.*Waiting up to 1 s.*\nerror: .*No worker/);
     expect(code).toBe(2);
     expect(await cluster.inRedis()).not.toContain('o0.csv');
@@ -69,7 +76,9 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers, wh
   });
 
   test('an audit outlasts a killed worker too', async () => {
-    await cluster.sql(`CREATE TABLE big WITH (fillfactor = 10) AS SELECT n, repeat('x', 700) AS pad FROM generate_series(1, 3500) n`);
+    await cluster.sql(
+      `CREATE TABLE big WITH (fillfactor = 10) AS SELECT n, repeat('x', 700) AS pad FROM generate_series(1, 3500) n`,
+    );
     const victim = await worker();
     const auditing = auditOnWorkers('env:SHOP#big', { redis: cluster.redis });
     await victim.says('Started the part job');
@@ -109,7 +118,9 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers, wh
 
   test.each(['SIGINT', 'SIGKILL'])('after %s the target is as it was, and nothing stays behind', async (signal) => {
     const from = scratch(orderFiles(3, 10))('*.csv');
-    await cluster.sql("DROP TABLE IF EXISTS kept, next; CREATE TABLE kept AS SELECT -1 AS id, 'old' AS name, 1.0 AS price");
+    await cluster.sql(
+      "DROP TABLE IF EXISTS kept, next; CREATE TABLE kept AS SELECT -1 AS id, 'old' AS name, 1.0 AS price",
+    );
     const gate = await cluster.closeGate();
     const run = launch(['copy', from, 'env:SHOP#kept', '--mode', 'replace', '--redis', cluster.redis]);
     await gate.holds(2);

@@ -15,7 +15,11 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers is 
     const outcomes = [];
     for (const run of [copy, (...[a, b, c]) => copyOnWorkers(a, b, { ...c, redis: cluster.redis })]) {
       await cluster.sql(`DROP TABLE IF EXISTS t; ${setUp}`);
-      const result = await run(from, 'env:SHOP#t', options).catch(({ name, code, message }) => ({ name, code, message }));
+      const result = await run(from, 'env:SHOP#t', options).catch(({ name, code, message }) => ({
+        name,
+        code,
+        message,
+      }));
       const table = await readAll('env:SHOP#t').catch(({ code }) => code);
       outcomes.push({ result, table, rejects: options.rejects && readFileSync(options.rejects, 'utf8') });
     }
@@ -38,11 +42,18 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers is 
   });
 
   test('fields are selected, pinned, renamed and keyed', async () => {
-    const options = { select: ['Paid On', 'id'], types: { id: 'string' }, rename: { id: 'Key' }, names: 'snake', key: ['key'] };
+    const options = {
+      select: ['Paid On', 'id'],
+      types: { id: 'string' },
+      rename: { id: 'Key' },
+      names: 'snake',
+      key: ['key'],
+    };
     expect((await copyBothWays(scratch(MIXED)('*.csv'), options)).table.names).toEqual(['paid_on', 'key']);
   });
 
-  const EXISTING = "CREATE TABLE t (id int PRIMARY KEY, name text, price numeric); INSERT INTO t VALUES (3, 'old', 1), (-1, 'gone', 1)";
+  const EXISTING =
+    "CREATE TABLE t (id int PRIMARY KEY, name text, price numeric); INSERT INTO t VALUES (3, 'old', 1), (-1, 'gone', 1)";
   test.each([
     [{}, 'ALREADY_EXISTS'],
     [{ mode: 'append' }, 'CONSTRAINT_VIOLATED'],
@@ -63,7 +74,12 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers is 
 
   test('a column that one part widens is wide for all', async () => {
     const at = (id, time) => `id,at\n${id},2024-01-02T03:04:${time}Z\n`;
-    const path = scratch({ 'a.csv': at(1, '05.10'), 'b.csv': at(2, '05.123456789'), 'c.csv': at(10n ** 20n, '06.50'), 'd.csv': at(4, '07') });
+    const path = scratch({
+      'a.csv': at(1, '05.10'),
+      'b.csv': at(2, '05.123456789'),
+      'c.csv': at(10n ** 20n, '06.50'),
+      'd.csv': at(4, '07'),
+    });
     expect((await copyBothWays(path('*.csv'))).result.notices[0].code).toBe('STORED_AS_TEXT');
     const setUp = 'CREATE TABLE t (id smallint, at timestamptz(0))';
     expect((await copyBothWays(path('*.csv'), { mode: 'append', evolve: true }, setUp)).table.rows).toHaveLength(4);
@@ -76,18 +92,25 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers is 
     expect((await copyBothWays(from)).result.code).toBe('BAD_ROW');
     expect((await copyBothWays(path('a.csv'), { mode: 'append' }, setUp)).result.code).toBe('BAD_VALUE');
     expect((await copyBothWays(from, { mode: 'replace', rejects }, setUp)).result.rowsRejected).toBe(2);
-    expect((await copyBothWays(from, { mode: 'replace', rejects, maxRejects: 1 }, setUp)).result.code).toBe('TOO_MANY_REJECTS');
+    expect((await copyBothWays(from, { mode: 'replace', rejects, maxRejects: 1 }, setUp)).result.code).toBe(
+      'TOO_MANY_REJECTS',
+    );
   });
 
   test('a table is read in ranges of one snapshot, while it changes', async () => {
     await cluster.sql(`CREATE TABLE big (id int PRIMARY KEY, doc jsonb NOT NULL) WITH (fillfactor = 10);
       INSERT INTO big SELECT n, jsonb_build_object('a', n % 9, 'b', repeat('x', 700)) FROM generate_series(1, 2500) n`);
     const options = { expand: true, select: ['id', 'doc.a'] };
-    expect(rounded(await auditOnWorkers('env:SHOP#big', { ...options, redis: cluster.redis }))).toEqual(rounded(await audit('env:SHOP#big', options)));
+    expect(rounded(await auditOnWorkers('env:SHOP#big', { ...options, redis: cluster.redis }))).toEqual(
+      rounded(await audit('env:SHOP#big', options)),
+    );
     const before = await readAll('env:SHOP#big');
     const gate = await cluster.closeGate();
     const fractions = [];
-    const copying = copyOnWorkers('env:SHOP#big', 'env:SHOP#other.big', { redis: cluster.redis, onProgress: ({ fraction }) => fractions.push(fraction) });
+    const copying = copyOnWorkers('env:SHOP#big', 'env:SHOP#other.big', {
+      redis: cluster.redis,
+      onProgress: ({ fraction }) => fractions.push(fraction),
+    });
     await gate.holds(2);
     await cluster.sql('UPDATE big SET id = -id; DELETE FROM big WHERE id % 2 = 0');
     await gate.open();
@@ -102,7 +125,9 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers is 
     await cluster.sql('CREATE VIEW answer AS SELECT 42 AS n; CREATE TABLE empty (n int)');
     expect((await copyBothWays(file)).table.rows).toEqual([[1], [2]]);
     expect((await copyBothWays('env:SHOP#answer')).table.rows).toEqual([[42]]);
-    expect((await copyBothWays('env:SHOP#empty', { mode: 'replace' }, 'CREATE TABLE t (n int)')).result.code).toBe('NO_ROWS');
+    expect((await copyBothWays('env:SHOP#empty', { mode: 'replace' }, 'CREATE TABLE t (n int)')).result.code).toBe(
+      'NO_ROWS',
+    );
   });
 
   test('no job stays in Redis', async () => {
