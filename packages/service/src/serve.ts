@@ -34,7 +34,9 @@ export async function serve(options: ServeOptions = {}): Promise<Service> {
   try {
     redis = options.redis === undefined ? undefined : await RedisQueue.open(options.redis, log);
     const jobs = new Ledger({ state, local, redis, log, ...limits });
-    const status = () => ({ json: { queue: redis ? 'redis' : 'embedded', jobs: jobs.count, ...limits } });
+    const status = () => ({
+      json: { queue: redis ? 'redis' : 'embedded', jobs: jobs.count, isStopping: stopping.signal.aborted, ...limits },
+    });
     const routes: Route[] = [{ method: 'GET', path: '/api/status', handle: status }];
     for (const feature of FEATURES) {
       routes.push(...(await feature({ options, folder, state, jobs, log, signal: stopping.signal })));

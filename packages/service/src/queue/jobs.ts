@@ -19,7 +19,7 @@ export interface JobListener<Payload, Result> {
   logged?(job: NewJob<Payload>, entries: readonly LogEntry[]): void;
   /**
    * Called in the transaction that takes the job off the queue, so its writes to the database happen exactly once.
-   * `output` is the path of the file that the job wrote, if it wrote one. Rename it now, or it is removed.
+   * `output` is the path of the file that the job wrote, if it succeeded. Rename it now, or it is removed.
    */
   ended(job: NewJob<Payload>, outcome: JobOutcome<Result>, output: string | undefined): void;
 }

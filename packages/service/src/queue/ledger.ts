@@ -109,7 +109,7 @@ export class Ledger implements Jobs {
     const end = (ending: JobOutcome): void =>
       state.atomically(() => {
         this.#table.remove(job.id);
-        listener.ended(job, ending, existsSync(output) ? output : undefined);
+        listener.ended(job, ending, ending.state === 'succeeded' && existsSync(output) ? output : undefined);
       });
     try {
       end(outcome);

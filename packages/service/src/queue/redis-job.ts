@@ -76,7 +76,10 @@ export async function runRedisJob(
     );
     await logged;
     // Under a name of its own, in case the job was delivered twice.
-    return { outcome, output: existsSync(output) ? await parcel.send(randomUUID(), output) : undefined };
+    return {
+      outcome,
+      output: outcome.state === 'succeeded' && existsSync(output) ? await parcel.send(randomUUID(), output) : undefined,
+    };
   } finally {
     endWatch();
     await rm(folder, { recursive: true, force: true });

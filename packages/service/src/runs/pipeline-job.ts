@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { unlessMissing } from '@decant/io';
 import { mapTexts, runPipelines } from '@decant/pipeline';
 import { z } from 'zod';
 import type { JobKind } from '../queue/job.ts';
@@ -16,11 +15,10 @@ export interface PipelineJob {
 
 export type PipelineFigures = Pick<Run, 'steps' | 'notices'>;
 
+/** That a file can't be read is told as a mistake of its pipelines. */
 export async function digestOfSpec(folder: string, pipeline: string): Promise<string> {
-  const bytes = await readFile(join(folder, posix.dirname(pipeline), 'pipeline-spec.yaml')).catch(unlessMissing);
-  return createHash('sha256')
-    .update(bytes ?? '')
-    .digest('hex');
+  const bytes = await readFile(join(folder, posix.dirname(pipeline), 'pipeline-spec.yaml')).catch(() => '');
+  return createHash('sha256').update(bytes).digest('hex');
 }
 
 export const pipelineJob: JobKind<PipelineJob, PipelineFigures> = {

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { quote, RunError } from '@decant/core';
 import { codeOf, rethrowPlainly } from '@decant/io';
@@ -22,7 +22,7 @@ export class State {
     const folder = resolve(path);
     let database: Database | undefined;
     try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
       database = new Sqlite(join(folder, 'service.db'), { timeout: WAIT_MS });
       // The system frees the lock however the process ends.
       database.exec(`
