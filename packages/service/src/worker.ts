@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '@decant/core';
 import type { Worker as BullWorker } from 'bullmq';
@@ -31,13 +34,14 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const kinds = await Promise.all(Object.values(JOB_KINDS).map((load) => load()));
   const { Worker: Taker, WaitingError } = await import('bullmq');
   const redis = await connectRedis(options.redis, log);
+  const scratch = await mkdtemp(join(tmpdir(), 'decant-worker-'));
   const running = new Map<Stopper, RedisJob>();
 
   async function take(kind: JobKind, job: RedisJob): Promise<JobReturn> {
     const stopper = new Stopper();
     running.set(stopper, job);
     log('info', `Started the ${kind.name} job ${job.id}.`);
-    const returned = await runRedisJob(job, kind, stopper, { redis, local, leaseMs }).finally(() =>
+    const returned = await runRedisJob(job, kind, stopper, { redis, local, leaseMs, scratch }).finally(() =>
       running.delete(stopper),
     );
     log('info', `Ended the ${kind.name} job ${job.id}: ${returned.outcome.state}.`);
@@ -63,12 +67,17 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   await Promise.all(takers.map((taker) => taker.waitUntilReady()));
 
   return closable(async () => {
-    const closed = Promise.allSettled(takers.map((taker) => taker.close()));
-    await Promise.race([closed, sleep(drainMs, undefined, { ref: false })]);
+    // Unlike a close, a pause can be given up on, which it must be if Redis is down.
+    const drained = Promise.allSettled(takers.map((taker) => taker.pause()));
+    const drain = (ms: number): Promise<unknown> => Promise.race([drained, sleep(ms, undefined, { ref: false })]);
+    if (redis.status === 'ready' || running.size > 0) await drain(drainMs);
     for (const stopper of running.keys()) stopper.stop(SHUT_DOWN);
-    // With Redis down, BullMQ would wait for ever to report them.
-    await Promise.race([closed, sleep(2 * GRACE_MS, undefined, { ref: false })]);
+    if (redis.status === 'ready') await drain(2 * GRACE_MS);
     await local.close();
+    await Promise.allSettled(takers.map((taker) => taker.close(true)));
     redis.disconnect();
+    // A pause that ends only now connects again.
+    void drained.then(() => Promise.allSettled(takers.map((taker) => taker.disconnect())));
+    await rm(scratch, { recursive: true, force: true });
   });
 }

@@ -2,7 +2,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Job } from 'bullmq';
 import type { Redis } from 'ioredis';
@@ -19,6 +18,8 @@ export interface Workplace {
   readonly redis: Redis;
   readonly local: LocalQueue;
   readonly leaseMs: number;
+  /** A folder for the files that jobs are sent and send back. */
+  readonly scratch: string;
 }
 
 export function announce(redis: Redis, id: string | undefined): void {
@@ -38,7 +39,7 @@ function keepWatch(parcel: Parcel, stopper: Stopper, leaseMs: number): () => voi
       .finally(() => {
         unanswered = 0;
       });
-  }, CANCEL_POLL_MS);
+  }, CANCEL_POLL_MS).unref();
   return () => clearInterval(timer);
 }
 
@@ -48,13 +49,13 @@ export async function runRedisJob(
   stopper: Stopper,
   workplace: Workplace,
 ): Promise<JobReturn> {
-  const { redis, local, leaseMs } = workplace;
+  const { redis, local, leaseMs, scratch } = workplace;
   const id = String(job.id);
   const parcel = new Parcel(redis, id);
   if (job.attemptsStarted > 1 && !kind.isRepeatable) return { outcome: WORKER_LOST };
   if (await parcel.isCancelled()) return { outcome: cancelled() };
   announce(redis, id);
-  const folder = await mkdtemp(join(tmpdir(), 'decant-worker-'));
+  const folder = await mkdtemp(join(scratch, 'job-'));
   const [input, output] = [join(folder, 'input'), join(folder, 'output')];
   const endWatch = keepWatch(parcel, stopper, leaseMs);
   try {

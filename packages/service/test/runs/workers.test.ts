@@ -113,6 +113,17 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     expect(api.errors()).toContain('Lost touch with Redis');
   });
 
+  test('a file of several chunks reaches a worker whole, and its result comes back', async () => {
+    const redis = await server.createDatabase();
+    const [api] = await Promise.all([serveHere(site({}).at(), { redis }), workerAt(site({}).at(), redis)]);
+    const body = `n,text\n${Array.from({ length: 3000 }, (_, n) => `${n},${'é'.repeat(500)}\n`).join('')}`;
+    const { id } = await (await fetch(`${api.url}/api/uploads?name=a.csv`, { method: 'POST', body })).json();
+    await until(async () => expect((await api.get(`resources/${id}`)).state).toBe('ready'));
+    const { rowCount, audit } = await api.get(`resources/${id}/extraction`);
+    expect([rowCount, audit.fields[0].max, audit.fields[1].distinctCount]).toEqual([3000, 2999, 1]);
+    await until(async () => expect(await server.everything(redis)).not.toContain('parcel'));
+  });
+
   test('a wrong password is refused at once, and not shown', async () => {
     const redis = (await server.createDatabase()).replace(REDIS_PASSWORD, 'wrong-password');
     const { code, stderr } = await decant(['worker', '--redis', redis]);
