@@ -103,3 +103,17 @@ test('datasets in opposite orders are compared past what memory holds', async ()
     changed: [{ key: { id: '7' }, positions: [9, 99_994] }],
   });
 });
+
+test('finds a few edits among many rows in the same order, at any byte of a cell', async () => {
+  const lines = Array.from(
+    { length: 30_000 },
+    (_, row) => `${row},${'abcdefghi'.slice(0, 1 + (row % 9))},${row % 7}.5`,
+  );
+  const edited = lines.flatMap((line, row) => {
+    if (row % 1000 === 1) return [];
+    if (row % 1000 === 2) return [`${-row},new,1`, line];
+    return row % 100 === 3 ? line.replace(/[a-i],/, 'z,') : line.replace(/\.5$/, row % 2 ? '.50' : '.5');
+  });
+  const [a, b] = [lines, edited].map((rows) => csv(['id,text,n', ...rows].join('\n')));
+  expect(await diff(a, b, { key: ['id'] })).toMatchObject({ removedCount: 30, addedCount: 30, changedCount: 300 });
+});

@@ -1,5 +1,4 @@
 import {
-  type Column,
   type Field,
   type FieldType,
   isNumeric,
@@ -13,10 +12,8 @@ import {
 } from '@decant/core';
 import { canonicalJson, canonicalText } from '../canonical.ts';
 
-/** Gives a column's values as texts that are equal exactly when the values are. */
-export type Spelling = (column: Column) => (string | null)[];
-
-type Speller = (value: NonNullable<Value>) => string | null;
+/** Gives values as texts that are equal exactly when the values are. */
+export type Speller = (value: NonNullable<Value>) => string | null;
 
 const PLAIN_NUMBER = /^(-?(\d+(\.\d+)?([eE][+-]?\d+)?|Infinity)|NaN)$/;
 
@@ -60,7 +57,7 @@ function jsonInText(text: string): string | null {
   }
 }
 
-function spellerFor(own: Field, other: Field): Speller {
+export function spellerFor(own: Field, other: Field): Speller {
   if (own.unit && other.unit && own.unit !== other.unit)
     return (value) => `${canonicalText(value, own.type)} ${own.unit}`;
   if (own.type === 'string' && other.type === 'json') return (value) => jsonInText(textOf(value));
@@ -69,9 +66,4 @@ function spellerFor(own: Field, other: Field): Speller {
   if (own.type === 'string' && other.type !== 'string') return spellerOfText(other);
   if (own.type === 'json' || other.type === 'json') return canonicalJson;
   return spellerOfType(own.type, other.type);
-}
-
-export function spellingFor(own: Field, other: Field): Spelling {
-  const spell = spellerFor(own, other);
-  return (column) => column.values().map((value) => (value === null ? null : spell(value)));
 }

@@ -1,20 +1,18 @@
 import {
-  type Batch,
   type Control,
   checkCount,
   checkList,
   indexOfField,
   type Notice,
-  namesOf,
   pairFields,
   type ReadOptions,
   type SourceLike,
   type SourceStream,
   withSource,
 } from '@decant/core';
-import { type Spelling, spellingFor } from './comparable.ts';
 import { Differences, type RowChange, type RowDifference } from './differences.ts';
 import { Leftovers } from './leftovers.ts';
+import { cancelRows, type DiffSide, Side } from './side.ts';
 
 /** The reading options apply to both datasets. To read them differently, pass streams. */
 export interface DiffOptions extends ReadOptions, Control {
@@ -22,15 +20,6 @@ export interface DiffOptions extends ReadOptions, Control {
   key?: readonly string[];
   /** How many rows of each sort to list. The default is 100; the counts are always complete. */
   examples?: number;
-}
-
-export interface DiffSide {
-  readonly dataset: string;
-  readonly rowCount: number;
-  /** What positions in it count. */
-  readonly unit: 'line' | 'row';
-  /** The fields that the other lacks. */
-  readonly ownFields: readonly string[];
 }
 
 export interface Diff {
@@ -50,45 +39,6 @@ export interface Diff {
   readonly notices: readonly Notice[];
 }
 
-/** One dataset as it is being read. */
-class Side {
-  rowCount = 0;
-  unit: DiffSide['unit'] = 'row';
-  isDone = false;
-  readonly batches: AsyncGenerator<Batch>;
-  readonly #input: SourceStream;
-  readonly #indexes: readonly number[];
-  readonly #spellings: readonly Spelling[];
-
-  constructor(input: SourceStream, indexes: readonly number[], spellings: readonly Spelling[], control: Control) {
-    this.#input = input;
-    this.#indexes = indexes;
-    this.#spellings = spellings;
-    this.batches = input.batches(control);
-  }
-
-  async readInto(leftovers: Leftovers, sign: 1 | -1, keyIndexes: readonly number[]): Promise<void> {
-    const { done, value: batch } = await this.batches.next();
-    this.isDone = done === true;
-    if (done) return;
-    const columns = this.#indexes.map((index, place) => this.#spellings[place](batch.columns[index]));
-    for (let row = 0; row < batch.length; row++) {
-      const cells = columns.map((column) => column[row]);
-      const key = keyIndexes.length === 0 ? '' : JSON.stringify(keyIndexes.map((index) => cells[index]));
-      leftovers.add(key, JSON.stringify(cells), sign, batch.positions[row]);
-    }
-    this.rowCount += batch.length;
-    this.unit = batch.origin.unit;
-    await leftovers.makeRoom();
-  }
-
-  async summary(): Promise<DiffSide> {
-    const shared = new Set(this.#indexes);
-    const ownFields = namesOf(this.#input.fields).filter((_, index) => !shared.has(index));
-    return { dataset: (await this.#input.names()).label, rowCount: this.rowCount, unit: this.unit, ownFields };
-  }
-}
-
 async function compare(
   a: SourceStream,
   b: SourceStream,
@@ -103,22 +53,19 @@ async function compare(
   const first = new Side(
     a,
     inA,
-    inA.map((index) => spellingFor(a.fields[index], b.fields[partners[index]])),
+    inB.map((index) => b.fields[index]),
     control,
   );
   const second = new Side(
     b,
     inB,
-    inA.map((index) => spellingFor(b.fields[partners[index]], a.fields[index])),
+    inA.map((index) => a.fields[index]),
     { signal: control.signal },
   );
   const leftovers = new Leftovers();
   const differences = new Differences(names, keyIndexes, examples);
   try {
-    while (!first.isDone || !second.isDone) {
-      const isFirstBehind = second.isDone || (!first.isDone && first.rowCount <= second.rowCount);
-      await (isFirstBehind ? first : second).readInto(leftovers, isFirstBehind ? -1 : 1, keyIndexes);
-    }
+    await cancelRows(first, second, leftovers, keyIndexes);
     differences.addAll(await leftovers.remaining());
   } finally {
     leftovers.close();

@@ -22,9 +22,11 @@ export class Leftovers {
   #bytes = 0;
   #spill: Spill | undefined;
 
-  add(key: string, cells: string, side: 1 | -1, position: number): void {
+  /** Says whether the row cancelled one of the other side. */
+  add(key: string, cells: string, side: 1 | -1, position: number): boolean {
     const known = this.#waiting.get(cells);
     const bytes = key.length + cells.length + BYTES_PER_ENTRY;
+    const cancels = known !== undefined && known.surplus * side < 0;
     if (!known) {
       this.#waiting.set(cells, { key, cells, surplus: side, position });
       this.#bytes += bytes;
@@ -32,6 +34,7 @@ export class Leftovers {
       this.#waiting.delete(cells);
       this.#bytes -= bytes;
     } else known.surplus += side;
+    return cancels;
   }
 
   /** Call between batches. */

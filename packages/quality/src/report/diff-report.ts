@@ -1,6 +1,7 @@
 import { grouped } from '@decant/core';
-import type { Diff, DiffSide } from '../diff/diff.ts';
+import type { Diff } from '../diff/diff.ts';
 import type { RowChange, RowDifference } from '../diff/differences.ts';
+import type { DiffSide } from '../diff/side.ts';
 import { percent } from '../percent.ts';
 import { shown } from './figures.ts';
 import { type Content, type Markup, markup } from './markup.ts';
