@@ -18,7 +18,10 @@ import type { Check } from './check.ts';
 
 /** A column as some type. Cells that are not of it are null among the values, and listed as misfits. */
 export interface Cells {
+  /** Made only when a rule asks for them. */
   readonly values: readonly Value[];
+  /** False if it is plain, without making the values, that none is null. */
+  readonly mayHaveNulls: boolean;
   readonly misfits: readonly BadCell[];
 }
 
@@ -68,15 +71,39 @@ export class CellReader {
     const hasFormat = Boolean(spelling?.pattern ?? spelling?.trueValues) && spelling !== this.#source.spelling;
     const isRespelt = hasFormat && original instanceof TextColumn && original.holdsStrings;
     const misfits: BadCell[] = [];
-    const converted = this.#convert(isRespelt ? original : column, misfits).values();
-    // As text, a marker that the source read as null would come back.
-    const own = type === 'string' && this.#source.missingValues?.length ? column.values() : converted;
-    const mayBeMissing = type === 'string' || type === 'json';
-    const values = mayBeMissing
-      ? converted.map((value, row) => (own[row] === null || this.#missing.has(value) ? null : value))
-      : converted;
-    return { values, misfits };
+    const converted = this.#convert(isRespelt ? original : column, misfits);
+    const make = (): readonly Value[] => this.#withoutMissing(converted.values(), column);
+    const hasMarkers =
+      this.#mayBeMissing &&
+      (type === 'json' || this.#source.missingValues?.length || [...this.#missing].some((marker) => marker !== ''));
+    let values: readonly Value[] | undefined;
+    return {
+      misfits,
+      get values() {
+        values ??= make();
+        return values;
+      },
+      get mayHaveNulls() {
+        return Boolean(hasMarkers) || !(converted instanceof TextColumn) || hasEmptyCell(converted);
+      },
+    };
   }
+
+  get #mayBeMissing(): boolean {
+    return this.field.type === 'string' || this.field.type === 'json';
+  }
+
+  #withoutMissing(converted: readonly Value[], column: Column): readonly Value[] {
+    if (!this.#mayBeMissing) return converted;
+    // As text, a marker that the source read as null would come back.
+    const own = this.field.type === 'string' && this.#source.missingValues?.length ? column.values() : converted;
+    return converted.map((value, row) => (own[row] === null || this.#missing.has(value) ? null : value));
+  }
+}
+
+function hasEmptyCell({ bounds, first, step, length }: TextColumn): boolean {
+  for (let row = 0, at = first; row < length; row++, at += step) if (bounds[at] === bounds[at + 1]) return true;
+  return false;
 }
 
 function declaredField(source: Field, { type, ...check }: Check): Field {

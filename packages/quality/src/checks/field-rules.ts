@@ -83,6 +83,7 @@ function typeRule(reader: CellReader, { type = 'any', format = '' }: Check): Rul
 }
 
 export function missingRows(reader: CellReader, batch: Batch): number[] {
+  if (!reader.read(batch).mayHaveNulls) return [];
   const { values, misfits } = reader.read(batch);
   const present = new Set(misfits.map(({ row }) => row));
   const rows: number[] = [];
