@@ -10,6 +10,7 @@ const node = defineConfig({
     'src/testkit.ts',
     'src/cli.ts',
     'src/sqlite-worker.ts',
+    'src/audit-worker.ts',
     'src/executor.ts',
     'src/executor-host.ts',
     'src/service.ts',

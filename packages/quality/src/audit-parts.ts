@@ -1,16 +1,21 @@
 // An audit in parts, which may be made on other machines.
 import { type Control, type Field, type Partition, RunError, type SourceStream } from '@decant/core';
-import { type Audit, auditOf, statisticsFor } from './audit.ts';
+import { type Audit, auditOf } from './audit.ts';
 import { RowTally, type RowTallyState } from './row-tally.ts';
-import type { FieldState } from './statistics/field-statistics.ts';
+import { budgetFor } from './statistics/budget.ts';
+import { type FieldState, FieldStatistics } from './statistics/field-statistics.ts';
 
 /** The first byte of a part. Raise it with any change to a state's shape, to the hashes or to the budgets. */
-const VERSION = 1;
+const VERSION = 2;
 
 interface Part {
   readonly signature: string;
   readonly rows: RowTallyState;
   readonly fields: readonly FieldState[];
+}
+
+function statisticsFor(fields: readonly Field[]): FieldStatistics[] {
+  return fields.map((field) => new FieldStatistics(field, budgetFor(fields.length)));
 }
 
 function signatureOf(fields: readonly Field[]): string {

@@ -1,7 +1,6 @@
 import {
   type BadRowSummary,
   type Control,
-  type Field,
   type Notice,
   type ReadOptions,
   type SourceLike,
@@ -16,9 +15,8 @@ import { loadChecks } from './checks/load.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { type Probes, probing } from './probe.ts';
 import { RowTally } from './row-tally.ts';
-import { budgetFor } from './statistics/budget.ts';
-import { FieldStatistics } from './statistics/field-statistics.ts';
 import type { FieldSummary } from './statistics/summary.ts';
+import { TableStatistics } from './threads/table-statistics.ts';
 
 export interface AuditOptions extends ReadOptions, Control {
   check?: Checks;
@@ -48,33 +46,41 @@ export async function audit(from: SourceLike, options: AuditOptions = {}): Promi
   const { signal, onProgress, check, allowEmpty, probes = {}, ...reading } = options;
   const loaded = check === undefined ? undefined : await loadChecks(check);
   return withSource(from, reading, async (input) => {
-    await input.initialize({ signal, onProgress });
-    const statistics = statisticsFor(input.fields);
-    const ownProbes = probing(probes).start(input.fields);
-    const checker =
-      loaded && new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
-    const rows = new RowTally();
-    try {
-      for await (const batch of input.batches({ signal, onProgress, badRows: 'keep' })) {
-        for (const [index, column] of batch.columns.entries()) statistics[index].probeColumn(column, batch.positions);
-        await ownProbes.process(batch);
-        await checker?.process(batch);
-        rows.add(batch);
+    const attempt = async (mayGuess: boolean): Promise<Audit> => {
+      let statistics: TableStatistics | undefined;
+      const control: Control = {
+        signal,
+        onProgress(progress) {
+          if (progress.fraction) statistics?.expect(progress.rows / progress.fraction);
+          onProgress?.(progress);
+        },
+      };
+      let checker: Checker | undefined;
+      try {
+        const guess = mayGuess ? await input.guess(control) : undefined;
+        await input.initialize(control);
+        statistics = new TableStatistics(input.fields);
+        const ownProbes = probing(probes).start(input.fields);
+        checker =
+          loaded &&
+          new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
+        const rows = new RowTally();
+        for await (const batch of input.batches({ ...control, badRows: 'keep' })) {
+          await statistics.probe(batch);
+          await ownProbes.process(batch);
+          await checker?.process(batch);
+          rows.add(batch);
+        }
+        if (!guess?.isWrong) return await auditOf(input, rows, await statistics.summaries(), checker?.results());
+      } finally {
+        statistics?.close();
+        checker?.close();
       }
-    } finally {
-      checker?.close();
-    }
-    return auditOf(
-      input,
-      rows,
-      statistics.map((each) => each.result()),
-      checker?.results(),
-    );
+      return attempt(false);
+    };
+    // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
+    return attempt(!loaded && Object.keys(probes).length === 0);
   });
-}
-
-export function statisticsFor(fields: readonly Field[]): FieldStatistics[] {
-  return fields.map((field) => new FieldStatistics(field, budgetFor(fields.length)));
 }
 
 export async function auditOf(

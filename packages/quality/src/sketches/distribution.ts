@@ -1,34 +1,28 @@
+import { orderOf } from './order.ts';
+
+function runningTotals(counts: Float64Array, order: Int32Array): Float64Array {
+  const totals = new Float64Array(order.length);
+  for (let at = 0, total = 0; at < order.length; at++) {
+    total += counts[order[at]];
+    totals[at] = total;
+  }
+  return totals;
+}
+
 /** Numbers in order, each with how many values it stands for. */
 export class Distribution {
-  readonly #values: ArrayLike<number>;
-  /** How many values lie at or below each. Left out where each stands for an equal share. */
-  readonly #cumulative: readonly number[] | undefined;
+  readonly #values: Float64Array;
+  readonly #order: Int32Array;
+  /** How many values lie at or below each, in order. Left out where each stands for an equal share. */
+  readonly #cumulative: Float64Array | undefined;
   readonly #count: number;
 
-  private constructor(values: ArrayLike<number>, count: number, cumulative?: readonly number[]) {
+  /** `values` stand for `count` values: each for as many as `counts` says, or else for an equal share. */
+  constructor(values: Float64Array, count: number, counts?: Float64Array) {
     this.#values = values;
+    this.#order = orderOf(values);
     this.#count = count;
-    this.#cumulative = cumulative;
-  }
-
-  /** `sorted` is all of `count` values, or a sample of them. */
-  static ofSample(sorted: Float64Array, count: number): Distribution {
-    return new Distribution(sorted, count);
-  }
-
-  static ofCounts(counts: [value: number, count: number][]): Distribution {
-    let total = 0;
-    const cumulative = counts
-      .sort(([a], [b]) => a - b)
-      .map(([, count]) => {
-        total += count;
-        return total;
-      });
-    return new Distribution(
-      counts.map(([value]) => value),
-      total,
-      cumulative,
-    );
+    this.#cumulative = counts && runningTotals(counts, this.#order);
   }
 
   /** Between two values, it lies in proportion, as in SQL's `percentile_cont`. */
@@ -39,15 +33,15 @@ export class Distribution {
   }
 
   countBelow(limit: number): number {
-    return this.#countOfFirst(this.#firstWhere((index) => this.#values[index] >= limit));
+    return this.#countOfFirst(this.#firstWhere((index) => this.#values[this.#order[index]] >= limit));
   }
 
   countAbove(limit: number): number {
-    return this.#count - this.#countOfFirst(this.#firstWhere((index) => this.#values[index] > limit));
+    return this.#count - this.#countOfFirst(this.#firstWhere((index) => this.#values[this.#order[index]] > limit));
   }
 
   #valueAt(rank: number): number {
-    return this.#values[this.#firstWhere((index) => this.#countOfFirst(index + 1) > rank)];
+    return this.#values[this.#order[this.#firstWhere((index) => this.#countOfFirst(index + 1) > rank)]];
   }
 
   #countOfFirst(length: number): number {

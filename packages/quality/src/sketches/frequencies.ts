@@ -1,10 +1,16 @@
-import { hash } from './hash.ts';
 import { HyperLogLog } from './hyper-log-log.ts';
-import { type CountedValue, ValueTable, type ValueTableState } from './value-table.ts';
+import type { Run } from './run.ts';
+import { ValueTable, type ValueTableState } from './value-table.ts';
 
 /** Past the limit, this many of the commonest values go on being counted. */
 const FOLLOWED = 1000;
-const FOLLOWING_SLOTS = 8192;
+
+export interface CountedValue {
+  readonly text: string;
+  readonly tag: number;
+  readonly count: number;
+  readonly isCut: boolean;
+}
 
 export interface FrequenciesState {
   readonly table: ValueTableState;
@@ -24,13 +30,16 @@ export class Frequencies {
   readonly #exactLimit: number;
   readonly #precision: number;
   #table = new ValueTable();
-  /** The table that was last pruned, kept for the next pruning to fill. */
-  #spare: ValueTable | undefined;
   #sketch: HyperLogLog | undefined;
 
   constructor(exactLimit: number, precision: number) {
     this.#exactLimit = exactLimit;
     this.#precision = precision;
+  }
+
+  /** The values that are being counted. */
+  get table(): ValueTable {
+    return this.#table;
   }
 
   get isExact(): boolean {
@@ -41,11 +50,15 @@ export class Frequencies {
     return this.#sketch ? Math.max(this.#exactLimit + 1, this.#sketch.estimate()) : this.#table.size;
   }
 
-  /** Counts the value whose hash was last computed. */
-  add(view: DataView, start: number, end: number, tag: number): void {
-    this.#sketch?.add(hash[0], hash[1]);
-    if (this.#table.add(hash[0], hash[1], 1, view, start, end - start, tag)) this.#keepWithinLimit();
-    else this.hasRepeats = true;
+  /** Counts a run that has its hashes, and whose texts are in `view`. */
+  add(run: Run, view: DataView): void {
+    const { length, lows, highs } = run;
+    const sketch = this.#sketch;
+    if (sketch) for (let at = 0; at < length; at++) sketch.add(lows[at], highs[at]);
+    const sizes = this.#table.size + length;
+    this.#table.add(run, view);
+    this.hasRepeats ||= this.#table.size < sizes;
+    this.#keepWithinLimit();
   }
 
   state(): FrequenciesState {
@@ -63,14 +76,23 @@ export class Frequencies {
     this.#keepWithinLimit();
   }
 
-  values(): Iterable<CountedValue> {
-    return this.#table.values();
-  }
-
   /** The commonest values. Where there are more than `most`, those that occur only once are not among them. */
   commonest(most: number): CountedValue[] {
     const least = this.isExact && this.#table.size <= most ? 1 : Math.max(2, this.undercount + 1);
-    const values = [...this.#table.values(Math.max(least, this.#table.countAtPlace(most)))];
+    const table = this.#table;
+    const { text } = table;
+    const fewest = Math.max(least, table.countAtPlace(most));
+    const values: CountedValue[] = [];
+    for (let entry = 0; entry < table.size; entry++) {
+      const count = table.countOf(entry);
+      if (count < fewest) continue;
+      values.push({
+        text: text.decode(table.startOf(entry), table.endOf(entry)),
+        tag: table.tagOf(entry),
+        count,
+        isCut: table.isCut(entry),
+      });
+    }
     return values.sort((a, b) => b.count - a.count || (a.text < b.text ? -1 : 1)).slice(0, most);
   }
 
@@ -86,11 +108,12 @@ export class Frequencies {
     const wasExact = this.isExact;
     if (wasExact) this.#sketched();
     const deduction = this.#table.countAtPlace(FOLLOWED + 1);
-    const smaller = this.#spare ?? new ValueTable(FOLLOWING_SLOTS);
-    smaller.clear();
-    this.#table.pourInto(smaller, deduction);
-    this.#spare = wasExact ? undefined : this.#table;
-    this.#table = smaller;
+    this.#table.deduct(deduction);
     this.undercount += deduction;
+    if (!wasExact) return;
+    // What remains fits a far smaller table.
+    const remaining = this.#table.state();
+    this.#table = new ValueTable();
+    this.#table.merge(remaining);
   }
 }

@@ -1,7 +1,7 @@
 /** Estimates how many different hashes it has been given. Its standard error is 1.04 / √(2^precision). */
 export class HyperLogLog {
   readonly registers: Uint8Array;
-  readonly #mask: number;
+  readonly #mask: number = 0;
 
   constructor(precision: number) {
     this.registers = new Uint8Array(2 ** precision);
@@ -9,20 +9,20 @@ export class HyperLogLog {
   }
 
   add(low: number, high: number): void {
-    const rank = Math.clz32(high) + 1;
-    if (rank > this.registers[low & this.#mask]) this.registers[low & this.#mask] = rank;
+    const known = this.registers[low & this.#mask];
+    const rise = Math.clz32(high) + 1 - known;
+    // The greater of the two, with no branch to guess wrong while the register is on its way from memory.
+    this.registers[low & this.#mask] = known + (rise & ~(rise >> 31));
   }
 
   merge(registers: Uint8Array): void {
-    registers.forEach((rank, index) => {
-      if (rank > this.registers[index]) this.registers[index] = rank;
-    });
+    for (let at = 0; at < registers.length; at++) this.registers[at] = Math.max(this.registers[at], registers[at]);
   }
 
   /** Ertl's estimator (2017), which needs no table of corrections for small counts. */
   estimate(): number {
     const size = this.registers.length;
-    const ranks = new Float64Array(34);
+    const ranks = new Int32Array(34);
     for (let index = 0; index < size; index++) ranks[this.registers[index]]++;
     const filled = ranks.reduce((sum, count, rank) => (rank === 0 ? 0 : sum + count / 2 ** rank), 0);
     let power = ranks[0] / size;

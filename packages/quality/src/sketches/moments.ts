@@ -5,6 +5,17 @@ export interface MomentsState {
   readonly squares: number;
 }
 
+/** What `a + b` loses (Knuth's two-sum). */
+function roundingError(a: number, b: number): number {
+  const sum = a + b;
+  const taken = sum - a;
+  return a - (sum - taken) + (b - taken);
+}
+
+function total(sum: number, remainder: number): number {
+  return Number.isFinite(sum) ? sum + remainder : sum;
+}
+
 /** Count, sum and spread of doubles, taken a run at a time so that rounding errors don't pile up. */
 export class Moments {
   count = 0;
@@ -15,7 +26,7 @@ export class Moments {
   #squares = 0;
 
   get sum(): number {
-    return Number.isFinite(this.#sum) ? this.#sum + this.#remainder : this.#sum;
+    return total(this.#sum, this.#remainder);
   }
 
   /** Of a sample, as SQL's `stddev` is. */
@@ -23,21 +34,17 @@ export class Moments {
     return this.count > 1 ? Math.sqrt(this.#squares / (this.count - 1)) : null;
   }
 
-  /** Leaves out NaN. */
-  addRun(values: Float64Array, length: number): void {
-    const run = new Moments();
-    for (let index = 0; index < length; index++) {
-      if (Number.isNaN(values[index])) continue;
-      run.count++;
-      run.#addToSum(values[index]);
+  addRun(values: Float64Array, count: number): void {
+    let sum = 0;
+    let remainder = 0;
+    for (let index = 0; index < count; index++) {
+      remainder += roundingError(sum, values[index]);
+      sum += values[index];
     }
-    const mean = run.sum / run.count;
+    const mean = total(sum, remainder) / count;
     let squares = 0;
-    for (let index = 0; index < length; index++) {
-      if (!Number.isNaN(values[index])) squares += (values[index] - mean) * (values[index] - mean);
-    }
-    run.#squares = squares;
-    this.merge(run.state());
+    for (let index = 0; index < count; index++) squares += (values[index] - mean) * (values[index] - mean);
+    this.merge({ count, sum, remainder, squares });
   }
 
   state(): MomentsState {
@@ -46,17 +53,10 @@ export class Moments {
 
   merge(other: MomentsState): void {
     if (other.count === 0) return;
-    const gap = this.count === 0 ? 0 : (other.sum + other.remainder) / other.count - this.sum / this.count;
+    const gap = this.count === 0 ? 0 : total(other.sum, other.remainder) / other.count - this.sum / this.count;
     this.#squares += other.squares + (gap * gap * this.count * other.count) / (this.count + other.count);
     this.count += other.count;
-    this.#addToSum(other.sum);
-    this.#remainder += other.remainder;
-  }
-
-  #addToSum(value: number): void {
-    const sum = this.#sum + value;
-    const taken = sum - this.#sum;
-    this.#remainder += this.#sum - (sum - taken) + (value - taken);
-    this.#sum = sum;
+    this.#remainder += roundingError(this.#sum, other.sum) + other.remainder;
+    this.#sum += other.sum;
   }
 }

@@ -1,6 +1,7 @@
 export interface SampleState {
   readonly stride: number;
   readonly values: Float64Array;
+  readonly cursor: readonly [toSkip: number, afterPick: number, random: number];
 }
 
 /** Keeps all the numbers that it is given while they fit, and from then on an even, random sample of them. */
@@ -20,19 +21,33 @@ export class Sample {
     this.#capacity = capacity;
   }
 
-  add(value: number): void {
-    if (this.#toSkip-- > 0) return;
-    this.#keep(value);
-    const pick = this.stride === 1 ? 0 : this.#below(this.stride);
-    this.#toSkip = this.#afterPick + pick;
-    this.#afterPick = this.stride - 1 - pick;
+  get values(): Float64Array {
+    return this.#values.subarray(0, this.#size);
+  }
+
+  addRun(values: Float64Array, count: number): void {
+    let at = this.#toSkip;
+    while (at < count) {
+      this.#keep(values[at]);
+      const pick = this.stride === 1 ? 0 : this.#below(this.stride);
+      at += this.#afterPick + pick + 1;
+      this.#afterPick = this.stride - 1 - pick;
+    }
+    this.#toSkip = at - count;
   }
 
   state(): SampleState {
-    return { stride: this.stride, values: this.#values.subarray(0, this.#size) };
+    return { stride: this.stride, values: this.values, cursor: [this.#toSkip, this.#afterPick, this.#random] };
   }
 
+  /** An empty sample becomes the other, and goes on to pick just what that would have. */
   merge(other: SampleState): void {
+    if (this.#size === 0) {
+      this.stride = other.stride;
+      for (const value of other.values) this.#keep(value);
+      [this.#toSkip, this.#afterPick, this.#random] = other.cursor;
+      return;
+    }
     while (this.stride < other.stride) this.#halve();
     for (let at = 0; at < other.values.length; ) {
       const step = this.stride / other.stride;
@@ -42,13 +57,9 @@ export class Sample {
     }
   }
 
-  sorted(): Float64Array {
-    return this.#values.slice(0, this.#size).sort();
-  }
-
   #keep(value: number): void {
     if (this.#size === this.#values.length) {
-      const larger = new Float64Array(Math.min(this.#size * 2, this.#capacity + 1));
+      const larger = new Float64Array(Math.min(this.#size * 4, this.#capacity + 1));
       larger.set(this.#values);
       this.#values = larger;
     }

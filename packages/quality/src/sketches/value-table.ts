@@ -1,159 +1,225 @@
-import { ByteWriter } from '@decant/core';
+import { ByteWriter, TextBuffer } from '@decant/core';
+import { RUN_LENGTH, Run } from './run.ts';
 
 /** Longer values are counted in full, but only their start is kept for showing. */
 const KEPT_BYTES = 96;
 
 /**
- * A slot is six words: a hash in two halves, the value's offset among the kept bytes, its length and tag, and its count
- * as a double. Side by side, they cost one miss of the cache.
+ * An entry is six words: a hash in two halves, the value's offset among the kept bytes, its length and tag, and its
+ * count as a double. Side by side, they cost one miss of the cache.
  */
-const SLOT = 6;
+const WORDS = 6;
+const [HIGH, OFFSET, LENGTH_AND_TAG] = [1, 2, 3];
+const DOUBLES = 3;
 const COUNT = 2;
 const TAG_BITS = 4;
 const TAG_MASK = 2 ** TAG_BITS - 1;
+/** An index of up to this many slots is cheap, and is kept emptier, so that fewer values collide. */
+const SMALL_INDEX = 2 ** 14;
 
-export interface CountedValue {
-  readonly text: string;
-  readonly tag: number;
-  readonly count: number;
-  readonly isCut: boolean;
-}
-
-/** The slots that are in use, and the bytes that they point into. */
 export interface ValueTableState {
   readonly size: number;
-  readonly slots: Int32Array;
+  readonly words: Int32Array;
   readonly kept: Uint8Array;
 }
 
-/** Counts values by their hash, and keeps the text of each. */
+const merging = new Run();
+
+/** Counts values by their hash, and keeps the text of each. Entries are numbered from 0, in order of arrival. */
 export class ValueTable {
   size = 0;
-  #capacity: number;
-  #words: Int32Array;
-  #doubles: Float64Array;
-  readonly #kept = new ByteWriter(256);
+  #words = new Int32Array(0);
+  #doubles = new Float64Array(0);
+  /**
+   * Open addressing. A free slot is 0. Any other has an entry's number plus 1 and, in the bits above, some of its hash,
+   * so that a wrong entry is seldom fetched.
+   */
+  #index = new Int32Array(0);
+  #kept = new ByteWriter(64);
 
-  constructor(capacity = 16) {
-    this.#capacity = capacity;
-    this.#words = new Int32Array(capacity * SLOT);
-    this.#doubles = new Float64Array(this.#words.buffer);
+  /** The bytes that `startOf` and `endOf` point into, until the table next changes. */
+  get text(): TextBuffer {
+    return new TextBuffer(this.#kept.bytes.subarray(0, this.#kept.length + 3));
   }
 
-  /** Says whether the value is new. */
-  add(low: number, high: number, count: number, view: DataView, start: number, length: number, tag: number): boolean {
-    const at = this.#slotFor(low, high);
-    const before = this.#doubles[(at >> 1) + COUNT];
-    this.#doubles[(at >> 1) + COUNT] = before + count;
-    if (before !== 0) return false;
-    this.#words[at] = low;
-    this.#words[at + 1] = high;
-    this.#words[at + 2] = this.#keep(view, start, Math.min(length, KEPT_BYTES));
-    this.#words[at + 3] = (Math.min(length, KEPT_BYTES + 1) << TAG_BITS) | tag;
-    if (++this.size * 3 > this.#capacity * 2) this.#grow();
-    return true;
+  countOf(entry: number): number {
+    return this.#doubles[entry * DOUBLES + COUNT];
   }
 
-  clear(): void {
-    this.#words.fill(0);
-    this.#kept.length = 0;
-    this.size = 0;
+  tagOf(entry: number): number {
+    return this.#words[entry * WORDS + LENGTH_AND_TAG] & TAG_MASK;
   }
 
-  /** Adds every value to another table, each count less `deduction`, leaving out those of which nothing remains. */
-  pourInto(other: ValueTable, deduction = 0): void {
+  startOf(entry: number): number {
+    return this.#words[entry * WORDS + OFFSET];
+  }
+
+  endOf(entry: number): number {
+    return this.startOf(entry) + Math.min(this.#words[entry * WORDS + LENGTH_AND_TAG] >> TAG_BITS, KEPT_BYTES);
+  }
+
+  isCut(entry: number): boolean {
+    return this.#words[entry * WORDS + LENGTH_AND_TAG] >> TAG_BITS > KEPT_BYTES;
+  }
+
+  /** Counts a run whose texts are in `view`, and sets its `entries`. */
+  add(run: Run, view: DataView): void {
+    const known = this.size;
+    this.#reserve(known + run.length);
+    if (this.#index.length > SMALL_INDEX) this.#prefetch(run);
+    this.size = this.#count(run);
+    this.#kept.reserve((this.size - known) * KEPT_BYTES);
+    this.#kept.length = this.#keepTexts(known, run, view);
+  }
+
+  /** Touches the slots that a run will need. With no branches here, the processor waits for many of them at once. */
+  #prefetch({ length, lows, entries }: Run): void {
+    const index = this.#index;
+    const mask = index.length - 1;
+    for (let at = 0; at < length; at++) entries[at] = index[lows[at] & mask];
+  }
+
+  /** Gives the new size. */
+  #count({ length, lows, highs, weights, entries }: Run): number {
     const words = this.#words;
-    for (let at = 0; at < words.length; at += SLOT) {
-      const count = this.#countAt(at) - deduction;
-      if (count <= 0) continue;
-      other.add(
-        words[at],
-        words[at + 1],
-        count,
-        this.#kept.view,
-        words[at + 2],
-        words[at + 3] >> TAG_BITS,
-        words[at + 3] & TAG_MASK,
-      );
+    const doubles = this.#doubles;
+    const index = this.#index;
+    const mask = index.length - 1;
+    let size = this.size;
+    for (let at = 0; at < length; at++) {
+      const low = lows[at];
+      const high = highs[at];
+      let slot = low & mask;
+      let entry = -1;
+      for (let held = index[slot]; held !== 0; held = index[slot]) {
+        const first = ((held & mask) - 1) * WORDS;
+        if (((held ^ high) & ~mask) === 0 && words[first] === low && words[first + HIGH] === high) {
+          entry = (held & mask) - 1;
+          break;
+        }
+        slot = (slot + 1) & mask;
+      }
+      if (entry >= 0) doubles[entry * DOUBLES + COUNT] += weights[at];
+      else {
+        entry = size++;
+        index[slot] = size | (high & ~mask);
+        words[entry * WORDS] = low;
+        words[entry * WORDS + HIGH] = high;
+        words[entry * WORDS + OFFSET] = at;
+        doubles[entry * DOUBLES + COUNT] = weights[at];
+      }
+      entries[at] = entry;
     }
+    return size;
+  }
+
+  /** Takes `deduction` from every count, and drops the values of which nothing remains. */
+  deduct(deduction: number): void {
+    const words = this.#words;
+    const doubles = this.#doubles;
+    const { bytes } = this.#kept;
+    let size = 0;
+    let keptLength = 0;
+    for (let entry = 0; entry < this.size; entry++) {
+      const count = doubles[entry * DOUBLES + COUNT] - deduction;
+      if (count <= 0) continue;
+      const start = this.startOf(entry);
+      const end = this.endOf(entry);
+      for (let word = 0; word <= LENGTH_AND_TAG; word++) words[size * WORDS + word] = words[entry * WORDS + word];
+      words[size * WORDS + OFFSET] = keptLength;
+      doubles[size++ * DOUBLES + COUNT] = count;
+      for (let at = start; at < end; at++) bytes[keptLength++] = bytes[at];
+    }
+    this.size = size;
+    this.#kept.length = keptLength;
+    this.#index.fill(0);
+    this.#fillIndex();
   }
 
   state(): ValueTableState {
-    const slots = new Int32Array(this.size * SLOT);
-    for (let at = 0, to = 0; at < this.#words.length; at += SLOT) {
-      if (this.#countAt(at) > 0) for (let word = 0; word < SLOT; word++) slots[to++] = this.#words[at + word];
-    }
-    return { size: this.size, slots, kept: this.#kept.bytes.subarray(0, this.#kept.length + 3) };
+    return { size: this.size, words: this.#words.subarray(0, this.size * WORDS), kept: this.text.bytes };
   }
 
-  merge({ slots, kept }: ValueTableState): void {
-    const words = slots.slice();
-    const counts = new Float64Array(words.buffer);
-    const view = new DataView(kept.buffer, kept.byteOffset, kept.length);
-    for (let at = 0; at < words.length; at += SLOT) {
-      const [count, lengthAndTag] = [counts[(at >> 1) + COUNT], words[at + 3]];
-      this.add(words[at], words[at + 1], count, view, words[at + 2], lengthAndTag >> TAG_BITS, lengthAndTag & TAG_MASK);
+  merge(other: ValueTableState): void {
+    const view = new DataView(other.kept.buffer, other.kept.byteOffset, other.kept.length);
+    // A copy, because doubles must lie at a multiple of eight bytes.
+    const words = other.words.slice();
+    const doubles = new Float64Array(words.buffer);
+    for (let first = 0; first < other.size; first += RUN_LENGTH) {
+      merging.length = Math.min(RUN_LENGTH, other.size - first);
+      for (let at = 0, entry = first; at < merging.length; at++, entry++) {
+        merging.lows[at] = words[entry * WORDS];
+        merging.highs[at] = words[entry * WORDS + HIGH];
+        merging.starts[at] = words[entry * WORDS + OFFSET];
+        merging.ends[at] = merging.starts[at] + (words[entry * WORDS + LENGTH_AND_TAG] >> TAG_BITS);
+        merging.tags[at] = words[entry * WORDS + LENGTH_AND_TAG] & TAG_MASK;
+        merging.weights[at] = doubles[entry * DOUBLES + COUNT];
+      }
+      this.add(merging, view);
     }
   }
 
   forEachHash(take: (low: number, high: number) => void): void {
     const words = this.#words;
-    for (let at = 0; at < words.length; at += SLOT) if (this.#countAt(at) > 0) take(words[at], words[at + 1]);
+    for (let at = 0; at < this.size * WORDS; at += WORDS) take(words[at], words[at + HIGH]);
   }
 
   /** The count of the value that is `place`th by count, from 1; 0 if there are fewer values. */
   countAtPlace(place: number): number {
-    const repeats: number[] = [];
-    for (let at = 0; at < this.#words.length; at += SLOT) if (this.#countAt(at) > 1) repeats.push(this.#countAt(at));
-    if (place > repeats.length) return place > this.size ? 0 : 1;
-    return new Float64Array(repeats).sort()[repeats.length - place];
-  }
-
-  /** The values that were counted at least `least` times, in no useful order. */
-  *values(least = 1): Generator<CountedValue> {
-    const words = this.#words;
-    for (let at = 0; at < words.length; at += SLOT) {
-      const count = this.#countAt(at);
-      if (count < least) continue;
-      const length = words[at + 3] >> TAG_BITS;
-      const text = this.#kept.bytes.toString('utf8', words[at + 2], words[at + 2] + Math.min(length, KEPT_BYTES));
-      yield { text, tag: words[at + 3] & TAG_MASK, count, isCut: length > KEPT_BYTES };
+    if (place > this.size) return 0;
+    // The answer is most often small, and tallying the small counts finds it without sorting.
+    const tallies = new Int32Array(64);
+    const large: number[] = [];
+    for (let entry = 0; entry < this.size; entry++) {
+      const count = this.countOf(entry);
+      if (count < tallies.length) tallies[count | 0]++;
+      else large.push(count);
     }
+    if (place <= large.length) return new Float64Array(large).sort()[large.length - place];
+    let count = tallies.length;
+    for (let passed = large.length; passed < place; passed += tallies[count]) count--;
+    return count;
   }
 
-  #countAt(at: number): number {
-    return this.#doubles[(at >> 1) + COUNT];
-  }
-
-  #keep(view: DataView, start: number, length: number): number {
-    const kept = this.#kept;
-    kept.reserve(length);
-    const { view: output, length: offset } = kept;
-    for (let at = 0; at < length; at += 4) output.setInt32(offset + at, view.getInt32(start + at, true), true);
-    kept.length = offset + length;
+  /** Copies the texts of the entries from `first` on, whose offsets are as yet their places in the run. Gives where they end. */
+  #keepTexts(first: number, { starts, ends, tags }: Run, view: DataView): number {
+    const words = this.#words;
+    const last = this.size * WORDS;
+    const output = this.#kept.view;
+    let offset = this.#kept.length;
+    for (let at = first * WORDS; at < last; at += WORDS) {
+      const place = words[at + OFFSET];
+      const start = starts[place];
+      const length = Math.min(ends[place] - start, KEPT_BYTES + 1);
+      const keptLength = Math.min(length, KEPT_BYTES);
+      words[at + OFFSET] = offset;
+      words[at + LENGTH_AND_TAG] = (length << TAG_BITS) | tags[place];
+      for (let byte = 0; byte < keptLength; byte += 4)
+        output.setInt32(offset + byte, view.getInt32(start + byte, true), true);
+      offset += keptLength;
+    }
     return offset;
   }
 
-  /** The first word of the slot that holds this hash, or of the free one that would. */
-  #slotFor(low: number, high: number): number {
-    const words = this.#words;
-    const mask = this.#capacity - 1;
-    // Scrambled by the size, or values poured in from a larger table would arrive in clumps.
-    for (let slot = (Math.imul(low ^ high, (mask * 2 - 0x61c8864f) | 0) >>> 8) & mask; ; slot = (slot + 1) & mask) {
-      const at = slot * SLOT;
-      if ((words[at] === low && words[at + 1] === high) || this.#countAt(at) === 0) return at;
-    }
+  #reserve(size: number): void {
+    if (size * WORDS <= this.#words.length) return;
+    const capacity = 2 ** Math.ceil(Math.log2(size));
+    const words = new Int32Array(capacity * WORDS);
+    words.set(this.#words.subarray(0, this.size * WORDS));
+    this.#words = words;
+    this.#doubles = new Float64Array(words.buffer);
+    this.#index = new Int32Array(capacity * (capacity * 4 <= SMALL_INDEX ? 4 : 2));
+    this.#fillIndex();
   }
 
-  #grow(): void {
-    const [words, doubles] = [this.#words, this.#doubles];
-    this.#capacity *= 2;
-    this.#words = new Int32Array(this.#capacity * SLOT);
-    this.#doubles = new Float64Array(this.#words.buffer);
-    for (let from = 0; from < words.length; from += SLOT) {
-      if (doubles[(from >> 1) + COUNT] === 0) continue;
-      const to = this.#slotFor(words[from], words[from + 1]);
-      for (let word = 0; word < SLOT; word++) this.#words[to + word] = words[from + word];
+  #fillIndex(): void {
+    const words = this.#words;
+    const index = this.#index;
+    const mask = index.length - 1;
+    for (let entry = 0; entry < this.size; entry++) {
+      let slot = words[entry * WORDS] & mask;
+      while (index[slot] !== 0) slot = (slot + 1) & mask;
+      index[slot] = (entry + 1) | (words[entry * WORDS + HIGH] & ~mask);
     }
   }
 }

@@ -24,8 +24,10 @@ function storageTypeOf(value: NonNullable<Value>, type: FieldType): StorageType 
   return value instanceof Uint8Array ? 'binary' : 'json';
 }
 
+export type TypedTexts = readonly (readonly [StorageType, TextColumn])[];
+
 /** Splits a column into one of plain text for each storage type in it. Each has nulls where the others have values. */
-export function byStorageType(column: Column, type: FieldType): [StorageType, TextColumn][] {
+export function byStorageType(column: Column, type: FieldType): TypedTexts {
   if (column instanceof TextColumn && column.type !== 'json' && column.type !== 'binary') {
     return [
       [column.holdsStrings ? 'string' : isNumeric(column.type) ? 'number' : (column.type as StorageType), column],

@@ -1,4 +1,6 @@
-import { Sightings, type TextColumn } from '@decant/core';
+import { Sightings, type TextBuffer } from '@decant/core';
+import { compareBytes } from '../compare-bytes.ts';
+import type { Run } from '../sketches/run.ts';
 
 export type ExtremeState = Pick<Extreme, 'approximate' | 'text' | 'seen'>;
 
@@ -21,18 +23,25 @@ export class Extreme {
   offerCells(
     point: number,
     points: Float64Array,
-    { text, bounds, first, step, length }: TextColumn,
+    { length, starts, ends, rows }: Run,
+    text: TextBuffer,
     positions: ArrayLike<number>,
   ): void {
-    for (let row = 0; row < length; row++) {
-      if (points[row] !== point) continue;
-      const cell = text.decode(bounds[first + row * step], bounds[first + row * step + 1]);
-      if (cell === this.text || this.#offer(point, cell)) this.seen.add(positions[row]);
+    // Where the extreme is common, as 0 often is, comparing bytes saves making a string of each.
+    let last = -1;
+    let isExtreme = false;
+    for (let at = 0; at < length; at++) {
+      if (points[at] !== point) continue;
+      if (last < 0 || compareBytes(text.bytes, starts[at], ends[at], text.bytes, starts[last], ends[last]) !== 0)
+        isExtreme = this.#offer(point, text.decode(starts[at], ends[at]));
+      last = at;
+      if (isExtreme) this.seen.add(positions[rows[at]]);
     }
   }
 
   /** Takes a value, and says whether it is now the extreme. The caller then adds to `seen`. */
   #offer(approximate: number, text: string): boolean {
+    if (text === this.text) return true;
     const isNear = approximate === this.approximate && this.text !== undefined;
     const order = this.#sign * (isNear ? this.#compare(text, this.text ?? '') : approximate - this.approximate);
     if (order > 0) {

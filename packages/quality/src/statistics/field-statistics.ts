@@ -8,11 +8,11 @@ import {
   ValueColumn,
 } from '@decant/core';
 import type { Probe } from '../probe.ts';
-import { Frequencies, type FrequenciesState } from '../sketches/frequencies.ts';
-import type { CountedValue } from '../sketches/value-table.ts';
+import { type CountedValue, Frequencies, type FrequenciesState } from '../sketches/frequencies.ts';
+import { RUN_LENGTH, Run } from '../sketches/run.ts';
 import type { Accumulator } from './accumulator.ts';
 import { type Budget, budgetFor } from './budget.ts';
-import { byStorageType } from './by-storage-type.ts';
+import { byStorageType, type TypedTexts } from './by-storage-type.ts';
 import { Numbers } from './numbers.ts';
 import { Others } from './others.ts';
 import { type FieldSummary, STORAGE_TYPES, type StorageType } from './summary.ts';
@@ -32,6 +32,7 @@ export interface FieldState {
 
 const TOP_VALUES = 10;
 const MOST_WAITING = 1024;
+const run = new Run();
 
 /** Counts, extremes, spread and frequent values of one field, in bounded memory. */
 export class FieldStatistics implements Probe<FieldSummary> {
@@ -59,13 +60,23 @@ export class FieldStatistics implements Probe<FieldSummary> {
   }
 
   probeColumn(column: Column, positions: ArrayLike<number>): void {
+    this.probeTexts(byStorageType(column, this.field.type), column.length, positions);
+  }
+
+  /** Takes a column of `length` cells that is already split by storage type. */
+  probeTexts(texts: TypedTexts, length: number, positions: ArrayLike<number>): void {
     this.#flush();
-    this.#valueCount += column.length;
-    for (const [type, cells] of byStorageType(column, this.field.type)) {
-      this.#count(
-        type,
-        this.#accumulatorFor(type).add(cells, positions, this.#frequencies, STORAGE_TYPES.indexOf(type)),
-      );
+    this.#valueCount += length;
+    for (const [type, cells] of texts) {
+      const accumulator = this.#accumulatorFor(type);
+      const tag = STORAGE_TYPES.indexOf(type);
+      for (let row = 0; row < cells.length; row += RUN_LENGTH) {
+        run.load(cells, row, cells.holdsStrings, tag);
+        accumulator.read(run, cells.text, tag);
+        this.#frequencies.add(run, cells.text.view);
+        this.#count(type, run.length);
+        accumulator.add(run, cells.text, positions);
+      }
     }
   }
 

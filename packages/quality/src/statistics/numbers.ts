@@ -5,16 +5,17 @@ import {
   readShortNumber,
   Sightings,
   shortNumber,
-  type TextColumn,
+  type TextBuffer,
   type Value,
 } from '@decant/core';
 import { canonicalNumber } from '../canonical.ts';
 import { ExactSum } from '../sketches/exact-sum.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
-import { hashBytes, hashNumber } from '../sketches/hash.ts';
+import { hashBytes, hashNumber, keepHash } from '../sketches/hash.ts';
 import { Moments, type MomentsState } from '../sketches/moments.ts';
+import type { Run } from '../sketches/run.ts';
 import type { Accumulator } from './accumulator.ts';
-import { evenEdges, pointsFor, Range, type RangeState, roundNoise } from './range.ts';
+import { evenEdges, points, Range, type RangeState, roundNoise } from './range.ts';
 import type { FieldSummary } from './summary.ts';
 
 const BINS = 20;
@@ -25,10 +26,15 @@ function roundStep(least: number): number {
 }
 
 /** The nearest finite double; NaN for NaN and the infinities, which end in a letter. */
-function pointOf(text: string): number {
+function pointOfText(text: string): number {
   return text[text.length - 1] <= '9'
     ? Math.max(-Number.MAX_VALUE, Math.min(Number(text), Number.MAX_VALUE))
     : Number.NaN;
+}
+
+function pointOf(text: TextBuffer, start: number, end: number): number {
+  const number = readShortNumber(text.bytes, start, end);
+  return Number.isNaN(number) ? pointOfText(text.sliceAscii(start, end)) : number;
 }
 
 function hashText(text: string, tag: number): void {
@@ -49,6 +55,7 @@ export class Numbers implements Accumulator<NumbersState> {
   readonly #notFinite = new Sightings();
   /** Floats have none: their sum is a float too. */
   readonly #exactSum: ExactSum | undefined;
+  #hasReadNotFinite = false;
 
   constructor(type: string, sampleSize: number) {
     this.#exactSum = type === 'float' ? undefined : new ExactSum();
@@ -60,38 +67,50 @@ export class Numbers implements Accumulator<NumbersState> {
     );
   }
 
-  add(column: TextColumn, positions: ArrayLike<number>, frequencies: Frequencies, tag: number): number {
-    const { bounds, step, length } = column;
-    const { bytes, view } = column.text;
+  read(run: Run, text: TextBuffer, tag: number): void {
+    const { length, starts, ends } = run;
+    const { bytes } = text;
     const exactSum = this.#exactSum;
-    const points = pointsFor(column);
-    let count = 0;
-    for (let row = 0, at = column.first; row < length; row++, at += step) {
-      const start = bounds[at];
-      const end = bounds[at + 1];
-      if (start === end) continue;
-      count++;
-      let number = readShortNumber(bytes, start, end);
-      if (!Number.isNaN(number)) {
+    for (let at = 0; at < length; at++) {
+      const number = readShortNumber(bytes, starts[at], ends[at]);
+      if (Number.isNaN(number)) points[at] = this.#addLong(text.sliceAscii(starts[at], ends[at]), tag);
+      else {
+        points[at] = number;
         hashNumber(number, tag);
         exactSum?.addShort(shortNumber[0], shortNumber[1]);
-      } else number = this.#addLong(column.text.sliceAscii(start, end), tag);
-      frequencies.add(view, start, end, tag);
-      if (Number.isNaN(number)) this.#notFinite.add(positions[row]);
-      points[row] = number;
+      }
+      keepHash(run, at);
     }
-    this.#moments.addRun(points, length);
-    this.#range.add(points, column, positions);
-    return count;
+  }
+
+  add(run: Run, text: TextBuffer, positions: ArrayLike<number>): void {
+    if (this.#hasReadNotFinite) this.#takeOutNotFinite(run, positions);
+    this.#moments.addRun(points, run.length);
+    this.#range.add(run, text, positions);
+  }
+
+  #takeOutNotFinite(run: Run, positions: ArrayLike<number>): void {
+    const { length, starts, ends, rows } = run;
+    run.length = 0;
+    for (let at = 0; at < length; at++) {
+      if (Number.isNaN(points[at])) this.#notFinite.add(positions[rows[at]]);
+      else {
+        points[run.length] = points[at];
+        starts[run.length] = starts[at];
+        ends[run.length] = ends[at];
+        rows[run.length++] = rows[at];
+      }
+    }
   }
 
   /** Hashes and sums a number that has many digits or an exponent. Gives the nearest double, or NaN if it has no digits. */
   #addLong(text: string, tag: number): number {
-    const number = pointOf(text);
+    const number = pointOfText(text);
     const hasDigits = !Number.isNaN(number);
     if (hasDigits && (!this.#exactSum || fitsDouble(text))) hashNumber(number, tag);
     else hashText(canonicalNumber(text), tag);
     if (hasDigits) this.#exactSum?.addNumeral(text);
+    else this.#hasReadNotFinite = true;
     return number;
   }
 

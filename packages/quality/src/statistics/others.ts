@@ -1,6 +1,7 @@
-import { type FieldType, NULL_BOUND, parsePlain, type TextColumn, type Value } from '@decant/core';
+import { type FieldType, parsePlain, type TextBuffer, type Value } from '@decant/core';
 import type { Frequencies } from '../sketches/frequencies.ts';
-import { hashBytes, hashNumber } from '../sketches/hash.ts';
+import { hashBytes, hashNumber, keepHash } from '../sketches/hash.ts';
+import type { Run } from '../sketches/run.ts';
 import type { Accumulator } from './accumulator.ts';
 import type { FieldSummary } from './summary.ts';
 
@@ -12,26 +13,18 @@ export class Others implements Accumulator {
     this.#type = type;
   }
 
-  add(
-    { text, bounds, first, step, length }: TextColumn,
-    _: ArrayLike<number>,
-    frequencies: Frequencies,
-    tag: number,
-  ): number {
+  read(run: Run, { view }: TextBuffer, tag: number): void {
+    const { length, starts, ends } = run;
     const isBoolean = this.#type === 'boolean';
-    let count = 0;
-    for (let row = 0, at = first; row < length; row++, at += step) {
-      const start = bounds[at];
-      const end = bounds[at + 1];
-      if (start === NULL_BOUND || (isBoolean && start === end)) continue;
-      count++;
+    for (let at = 0; at < length; at++) {
       // In any letter case, true and false differ in length.
-      if (isBoolean) hashNumber(end - start, tag);
-      else hashBytes(text.view, start, end, tag);
-      frequencies.add(text.view, start, end, tag);
+      if (isBoolean) hashNumber(ends[at] - starts[at], tag);
+      else hashBytes(view, starts[at], ends[at], tag);
+      keepHash(run, at);
     }
-    return count;
   }
+
+  add(): void {}
 
   state(): void {}
 
@@ -41,9 +34,12 @@ export class Others implements Accumulator {
     return parsePlain(text, this.#type);
   }
 
-  summary(frequencies: Frequencies, tag: number): Partial<FieldSummary> {
+  summary({ table }: Frequencies, tag: number): Partial<FieldSummary> {
     if (this.#type !== 'boolean') return {};
-    const seen = [...frequencies.values()].flatMap((value) => (value.tag === tag ? [this.valueOf(value.text)] : []));
-    return { min: !seen.includes(false), max: seen.includes(true) };
+    const seen = new Set<Value>();
+    for (let entry = 0; entry < table.size; entry++)
+      if (table.tagOf(entry) === tag)
+        seen.add(this.valueOf(table.text.decode(table.startOf(entry), table.endOf(entry))));
+    return { min: !seen.has(false), max: seen.has(true) };
   }
 }

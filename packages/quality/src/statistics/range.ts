@@ -1,6 +1,7 @@
-import type { TextColumn, Value } from '@decant/core';
+import type { TextBuffer, Value } from '@decant/core';
 import { Distribution } from '../sketches/distribution.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
+import { RUN_LENGTH, type Run } from '../sketches/run.ts';
 import { Sample, type SampleState } from '../sketches/sample.ts';
 import { Extreme, type ExtremeState } from './extreme.ts';
 import type { Bin, Outliers, Quantiles, RangeSummary } from './summary.ts';
@@ -10,7 +11,7 @@ export interface Axis {
   /** Orders plain texts exactly. */
   compare(a: string, b: string): number;
   /** NaN for a value that has no place on the line. */
-  pointOf(text: string): number;
+  pointOf(text: TextBuffer, start: number, end: number): number;
   valueOfText(text: string): Value;
   valueAt(point: number): Value;
   /** The edges of about twenty bins that cover a range. */
@@ -27,6 +28,9 @@ export interface RangeState {
 const SHARES = { p01: 0.01, p05: 0.05, p25: 0.25, p50: 0.5, p75: 0.75, p95: 0.95, p99: 0.99 };
 const FENCE_RANGES = 3;
 
+/** Where the values of the current run lie on their line. */
+export const points = new Float64Array(RUN_LENGTH);
+
 /** The extremes and the spread of numbers, or of times. */
 export class Range {
   count = 0;
@@ -42,19 +46,19 @@ export class Range {
     this.#sample = new Sample(sampleSize);
   }
 
-  /** Takes a column's cells as points, with NaN for those that have none. */
-  add(points: Float64Array, column: TextColumn, positions: ArrayLike<number>): void {
-    let [least, greatest] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-    for (let row = 0; row < column.length; row++) {
-      const point = points[row];
-      if (Number.isNaN(point)) continue;
-      this.count++;
-      this.#sample.add(point);
-      if (point < least) least = point;
-      if (point > greatest) greatest = point;
+  /** Takes a run whose values lie at `points`. */
+  add(run: Run, text: TextBuffer, positions: ArrayLike<number>): void {
+    const { length } = run;
+    let least = Number.POSITIVE_INFINITY;
+    let greatest = Number.NEGATIVE_INFINITY;
+    for (let at = 0; at < length; at++) {
+      if (points[at] < least) least = points[at];
+      if (points[at] > greatest) greatest = points[at];
     }
-    if (least <= this.#least.approximate) this.#least.offerCells(least, points, column, positions);
-    if (greatest >= this.#greatest.approximate) this.#greatest.offerCells(greatest, points, column, positions);
+    this.count += length;
+    this.#sample.addRun(points, length);
+    if (least <= this.#least.approximate) this.#least.offerCells(least, points, run, text, positions);
+    if (greatest >= this.#greatest.approximate) this.#greatest.offerCells(greatest, points, run, text, positions);
   }
 
   state(): RangeState {
@@ -78,10 +82,8 @@ export class Range {
     const [least, greatest] = [this.#least, this.#greatest];
     if (least.text === undefined || greatest.text === undefined) return { min: null, max: null };
     const isSampled = this.#sample.stride > 1;
-    const counts = isSampled && frequencies.isExact ? this.#exactCounts(frequencies, tag) : undefined;
-    const distribution = counts
-      ? Distribution.ofCounts(counts)
-      : Distribution.ofSample(this.#sample.sorted(), this.count);
+    const counted = isSampled && frequencies.isExact ? this.#countedDistribution(frequencies, tag) : undefined;
+    const distribution = counted ?? new Distribution(this.#sample.values, this.count);
     const quantiles = Object.entries(SHARES).map(([name, share]) => [
       name,
       this.#axis.valueAt(distribution.quantile(share)),
@@ -94,19 +96,22 @@ export class Range {
       quantiles: Object.fromEntries(quantiles) as Quantiles,
       histogram: this.#histogram(distribution),
       outliers: this.#outliers(distribution),
-      quantilesExact: !isSampled || counts !== undefined,
+      quantilesExact: !isSampled || counted !== undefined,
     };
   }
 
-  #exactCounts(frequencies: Frequencies, tag: number): [point: number, count: number][] | undefined {
-    const counts: [number, number][] = [];
-    for (const value of frequencies.values()) {
-      if (value.tag !== tag) continue;
-      if (value.isCut) return undefined;
-      const point = this.#axis.pointOf(value.text);
-      if (!Number.isNaN(point)) counts.push([point, value.count]);
+  #countedDistribution({ table }: Frequencies, tag: number): Distribution | undefined {
+    const { text, size } = table;
+    const values = new Float64Array(size);
+    const counts = new Float64Array(size);
+    let length = 0;
+    for (let entry = 0; entry < size; entry++) {
+      if (table.tagOf(entry) !== tag) continue;
+      if (table.isCut(entry)) return undefined;
+      values[length] = this.#axis.pointOf(text, table.startOf(entry), table.endOf(entry));
+      if (!Number.isNaN(values[length])) counts[length++] = table.countOf(entry);
     }
-    return counts;
+    return new Distribution(values.subarray(0, length), this.count, counts);
   }
 
   #fences(distribution: Distribution): [number, number] {
@@ -146,14 +151,6 @@ export class Range {
       ...((edge <= start || edge > end) && { isTail: true }),
     }));
   }
-}
-
-let scratch = new Float64Array(4096);
-
-/** Room for the points of one column, which the next call takes back. */
-export function pointsFor({ length }: TextColumn): Float64Array {
-  if (scratch.length < length) scratch = new Float64Array(length);
-  return scratch.fill(Number.NaN, 0, length);
 }
 
 /** Edges a whole number of `step`s from zero, the last above `greatest`. */

@@ -33,7 +33,8 @@ export function readSeconds(bytes: Uint8Array, start: number, end: number): numb
   seconds += pair(bytes, at) * 3600 + pair(bytes, at + 3) * 60 + pair(bytes, at + 6);
   at += 8;
   if (at < end && bytes[at] === POINT) {
-    let [digits, unit] = [0, 1];
+    let digits = 0;
+    let unit = 1;
     for (at++; at < end && (bytes[at] - ZERO) >>> 0 <= 9; at++, unit *= 10) digits = digits * 10 + bytes[at] - ZERO;
     fraction[0] = digits / unit;
   }

@@ -1,17 +1,15 @@
-import { MISSING_MARKERS, NULL_BOUND, Sightings, type TextBuffer, type TextColumn } from '@decant/core';
+import { Sightings, type TextBuffer } from '@decant/core';
+import { compareBytes } from '../compare-bytes.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
-import { hashBytes } from '../sketches/hash.ts';
-import type { CountedValue } from '../sketches/value-table.ts';
+import { hashBytes, keepHash } from '../sketches/hash.ts';
+import { RUN_LENGTH, Run } from '../sketches/run.ts';
 import type { Accumulator } from './accumulator.ts';
 import { Shapes, type ShapesState } from './shapes.ts';
+import { spellingsIn } from './spellings.ts';
 import type { FieldSummary } from './summary.ts';
 
 const SPACE = 0x20;
 const NO_BREAK_SPACE = 0xc2a0;
-const MARKERS = new Set(
-  [...MISSING_MARKERS, 'unknown', 'undefined', 'nan', 'tbd', 'missing'].map((text) => text.toLowerCase()),
-);
-const SHOWN_GROUPS = 5;
 
 function characterCount({ view }: TextBuffer, start: number, end: number): number {
   let continuations = 0;
@@ -28,22 +26,35 @@ function isPadded({ bytes, view }: TextBuffer, start: number, end: number): bool
   return end - start > 1 && (view.getUint16(start) === NO_BREAK_SPACE || view.getUint16(end - 2) === NO_BREAK_SPACE);
 }
 
-/** The order of UTF-8 bytes is that of code points. */
-function compareBytes(bytes: Uint8Array, start: number, end: number, other: Uint8Array): number {
-  const shared = Math.min(end - start, other.length);
-  for (let at = 0; at < shared; at++) if (bytes[start + at] !== other[at]) return bytes[start + at] - other[at];
-  return end - start - other.length;
-}
+/** The different texts of the current run, and what is known of each. */
+const distinct = new Run();
+const types = new Uint8Array(RUN_LENGTH);
+const arePadded = new Uint8Array(RUN_LENGTH);
+/** For each text of the run: whether it is ASCII, and its place among the different ones. */
+const areAscii = new Uint8Array(RUN_LENGTH);
+const places = new Int32Array(RUN_LENGTH);
+/** The place of a recent entry, by its low bits. It may be stale, so it is checked against `distinct`. */
+const placesByEntry = new Int32Array(RUN_LENGTH);
 
-function caseVariantsIn(values: readonly CountedValue[]): string[][] {
-  const groups = new Map<string, CountedValue[]>();
-  for (const value of values) {
-    const lower = value.text.toLowerCase();
-    if (lower !== value.text) groups.set(lower, [...(groups.get(lower) ?? []), value]);
+/** Most fields repeat themselves, and each text need be examined only once in a run. A repeat that is missed does no harm. */
+function findDistinct({ length, starts, ends, entries }: Run): void {
+  let count = 0;
+  for (let at = 0; at < length; at++) {
+    const entry = entries[at];
+    let place = placesByEntry[entry & (RUN_LENGTH - 1)];
+    if (place < count && distinct.entries[place] === entry) distinct.weights[place]++;
+    else {
+      place = count++;
+      placesByEntry[entry & (RUN_LENGTH - 1)] = place;
+      distinct.entries[place] = entry;
+      distinct.starts[place] = starts[at];
+      distinct.ends[place] = ends[at];
+      distinct.rows[place] = at;
+      distinct.weights[place] = 1;
+    }
+    places[at] = place;
   }
-  for (const value of values) groups.get(value.text)?.push(value);
-  const variants = [...groups].filter(([, group]) => group.length > 1).sort(([a], [b]) => (a < b ? -1 : 1));
-  return variants.slice(0, SHOWN_GROUPS).map(([, group]) => group.map(({ text }) => text).sort());
+  distinct.length = count;
 }
 
 interface TextsState {
@@ -68,35 +79,58 @@ export class Texts implements Accumulator<TextsState> {
   #least: Buffer | undefined;
   #greatest: Buffer | undefined;
 
-  add(column: TextColumn, positions: ArrayLike<number>, frequencies: Frequencies, tag: number): number {
-    const { text, bounds, step, length } = column;
-    const before = this.#count;
-    for (let row = 0, at = column.first; row < length; row++, at += step) {
-      const start = bounds[at];
-      const end = bounds[at + 1];
-      if (start === NULL_BOUND) continue;
-      this.#count++;
-      hashBytes(text.view, start, end, tag);
-      frequencies.add(text.view, start, end, tag);
-      const characters = characterCount(text, start, end);
-      this.#characters += characters;
-      if (characters < this.#shortest) this.#shortest = characters;
-      if (characters > this.#longest) this.#longest = characters;
-      this.#offer(text.bytes, start, end);
-      if (start === end) this.#emptyCount++;
-      else {
-        if (isPadded(text, start, end)) this.#padded.add(positions[row]);
-        this.#shapes.add(text, start, end, positions[row]);
-      }
+  read(run: Run, { view }: TextBuffer, tag: number): void {
+    const { length, starts, ends } = run;
+    for (let at = 0; at < length; at++) {
+      areAscii[at] = hashBytes(view, starts[at], ends[at], tag) ? 1 : 0;
+      keepHash(run, at);
     }
-    return this.#count - before;
   }
 
-  #offer(bytes: Uint8Array, start: number, end: number): void {
-    if (!this.#least || compareBytes(bytes, start, end, this.#least) < 0)
-      this.#least = Buffer.from(bytes.subarray(start, end));
-    if (!this.#greatest || compareBytes(bytes, start, end, this.#greatest) > 0)
-      this.#greatest = Buffer.from(bytes.subarray(start, end));
+  add(run: Run, text: TextBuffer, positions: ArrayLike<number>): void {
+    const { length, rows } = run;
+    findDistinct(run);
+    this.#count += length;
+    this.#measure(text);
+    this.#findExtremes(text.bytes);
+    this.#shapes.classify(distinct, text, types);
+    for (let at = 0; at < length; at++) {
+      const position = positions[rows[at]];
+      this.#shapes.see(types[places[at]], position);
+      if (arePadded[places[at]]) this.#padded.add(position);
+    }
+  }
+
+  #measure(text: TextBuffer): void {
+    const { length, starts, ends, rows, weights } = distinct;
+    let total = 0;
+    for (let at = 0; at < length; at++) {
+      const start = starts[at];
+      const end = ends[at];
+      const characters = areAscii[rows[at]] ? end - start : characterCount(text, start, end);
+      total += characters * weights[at];
+      if (characters < this.#shortest) this.#shortest = characters;
+      if (characters > this.#longest) this.#longest = characters;
+      if (start === end) this.#emptyCount += weights[at];
+      arePadded[at] = start < end && isPadded(text, start, end) ? 1 : 0;
+    }
+    this.#characters += total;
+  }
+
+  #findExtremes(bytes: Buffer): void {
+    const { length, starts, ends } = distinct;
+    let least = 0;
+    let greatest = 0;
+    for (let at = 1; at < length; at++) {
+      if (compareBytes(bytes, starts[at], ends[at], bytes, starts[least], ends[least]) < 0) least = at;
+      else if (compareBytes(bytes, starts[at], ends[at], bytes, starts[greatest], ends[greatest]) > 0) greatest = at;
+    }
+    if (length > 0) for (const at of [least, greatest]) this.#offer(bytes.subarray(starts[at], ends[at]));
+  }
+
+  #offer(bytes: Uint8Array): void {
+    if (!this.#least || this.#least.compare(bytes) > 0) this.#least = Buffer.from(bytes);
+    if (!this.#greatest || this.#greatest.compare(bytes) < 0) this.#greatest = Buffer.from(bytes);
   }
 
   state(): TextsState {
@@ -120,7 +154,7 @@ export class Texts implements Accumulator<TextsState> {
     this.#characters += other.characters;
     this.#shortest = Math.min(this.#shortest, other.shortest);
     this.#longest = Math.max(this.#longest, other.longest);
-    for (const bytes of other.extremes) if (bytes) this.#offer(bytes, 0, bytes.length);
+    for (const bytes of other.extremes) if (bytes) this.#offer(bytes);
   }
 
   valueOf(text: string): string {
@@ -128,8 +162,6 @@ export class Texts implements Accumulator<TextsState> {
   }
 
   summary(frequencies: Frequencies, tag: number): Partial<FieldSummary> {
-    const values = [...frequencies.values()].filter((value) => value.tag === tag && !value.isCut);
-    const markers = values.filter(({ text }) => text.length < 12 && MARKERS.has(text.trim().toLowerCase()));
     return {
       emptyCount: this.#emptyCount,
       min: this.#least?.toString() ?? null,
@@ -137,8 +169,7 @@ export class Texts implements Accumulator<TextsState> {
       lengths: { min: this.#shortest, max: this.#longest, mean: this.#characters / this.#count },
       ...this.#shapes.summary(),
       padded: this.#padded.occurrences,
-      markers: markers.map(({ text, count }) => ({ value: text, count })).sort((a, b) => (a.value < b.value ? -1 : 1)),
-      caseVariants: caseVariantsIn(values),
+      ...spellingsIn(frequencies.table, tag),
     };
   }
 }

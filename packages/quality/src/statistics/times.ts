@@ -1,9 +1,10 @@
-import { compareValues, type FieldType, parsePlain, type TextColumn, type Value } from '@decant/core';
+import { compareValues, type FieldType, parsePlain, type TextBuffer, type Value } from '@decant/core';
 import { canonicalTime } from '../canonical.ts';
 import type { Frequencies } from '../sketches/frequencies.ts';
-import { hashNumber } from '../sketches/hash.ts';
+import { hashNumber, keepHash } from '../sketches/hash.ts';
+import type { Run } from '../sketches/run.ts';
 import type { Accumulator } from './accumulator.ts';
-import { evenEdges, pointsFor, Range, type RangeState } from './range.ts';
+import { evenEdges, points, Range, type RangeState } from './range.ts';
 import { fraction, readSeconds, SECONDS_IN_DAY } from './seconds.ts';
 import type { FieldSummary } from './summary.ts';
 
@@ -38,7 +39,7 @@ export class Times implements Accumulator<RangeState> {
     this.#range = new Range(
       {
         compare: (a, b) => compareValues(this.valueOf(a), this.valueOf(b), type),
-        pointOf: (text) => readSeconds(Buffer.from(text), 0, text.length) + fraction[0],
+        pointOf: ({ bytes }, start, end) => readSeconds(bytes, start, end) + fraction[0],
         valueOfText: (text) => this.valueOf(text),
         valueAt: (seconds) => this.#valueAt(seconds),
         binEdges: (least, greatest) => binEdges(least, greatest, type),
@@ -47,23 +48,19 @@ export class Times implements Accumulator<RangeState> {
     );
   }
 
-  add(column: TextColumn, positions: ArrayLike<number>, frequencies: Frequencies, tag: number): number {
-    const { bounds, step, length } = column;
-    const { bytes, view } = column.text;
-    const points = pointsFor(column);
-    const before = this.#range.count;
-    for (let row = 0, at = column.first; row < length; row++, at += step) {
-      const start = bounds[at];
-      const end = bounds[at + 1];
-      if (start === end) continue;
-      const seconds = readSeconds(bytes, start, end);
+  read(run: Run, { bytes }: TextBuffer, tag: number): void {
+    const { length, starts, ends } = run;
+    for (let at = 0; at < length; at++) {
+      const seconds = readSeconds(bytes, starts[at], ends[at]);
       // The seed takes the nanoseconds, which a double of seconds has no room for.
       hashNumber(seconds, (tag << 28) ^ (fraction[0] * 2 ** 32));
-      frequencies.add(view, start, end, tag);
-      points[row] = seconds + fraction[0];
+      keepHash(run, at);
+      points[at] = seconds + fraction[0];
     }
-    this.#range.add(points, column, positions);
-    return this.#range.count - before;
+  }
+
+  add(run: Run, text: TextBuffer, positions: ArrayLike<number>): void {
+    this.#range.add(run, text, positions);
   }
 
   state(): RangeState {

@@ -1,0 +1,3 @@
+import { serveStatistics } from '@decant/quality/audit-worker';
+
+serveStatistics();
