@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, fsyncSync, openSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { parseJson } from '@decant/core';
+import { setImmediate } from 'node:timers/promises';
+import { parseJson, Turns } from '@decant/core';
 import { rethrowPlainly } from '@decant/io';
 import { HttpError } from '../http/route.ts';
 import { save } from './save.ts';
@@ -32,6 +33,7 @@ export class Archive {
   readonly #folder: string;
   readonly #limit: number;
   readonly #sizes = new Map<string, number>();
+  readonly #turns = new Turns();
   /** Counts the uploads that are still arriving. */
   #usedBytes = 0;
 
@@ -69,9 +71,13 @@ export class Archive {
     const name = `tmp_${randomUUID()}`;
     try {
       const file = await save(chunks, this.pathOf(name), (size) => this.#reserve(name, size));
-      this.#count(name, 0);
-      this.keep(this.pathOf(name), file.hash);
-      return record(file);
+      return await this.#turns.take(async () => {
+        // Each waits for the disk, so other requests are let in between them.
+        await setImmediate();
+        this.#count(name, 0);
+        this.keep(this.pathOf(name), file.hash);
+        return record(file);
+      });
     } finally {
       this.#count(name, 0);
       await rm(this.pathOf(name), { force: true });

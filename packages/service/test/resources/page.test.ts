@@ -91,7 +91,11 @@ describe.skipIf(lacks('chromium'))('the page', () => {
     ]);
 
     await press(page, 'Delete');
-    await page.getByText('Drop a file').waitFor();
+    const shop = Buffer.from('{"name":"shop","staff":[{"id":1}],"orders":[{"id":7}]}');
+    await page.locator('[type=file]').setInputFiles({ name: 'shop.json', mimeType: 'application/json', buffer: shop });
+    await page.getByLabel('Dataset').fill('orders');
+    await page.keyboard.press('Enter');
+    await expect.poll(cells(page, 'Preview'), PATIENCE).toEqual([['1', '7']]);
     expect([await page.locator('main img').count(), faults]).toEqual([0, []]);
   });
 

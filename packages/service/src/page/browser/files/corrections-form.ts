@@ -37,7 +37,7 @@ function headerOf(text: string): Corrections['header'] {
 
 /** The settings that fit the file. Each shows the guess that it would replace. `types` is edited among the fields. */
 export function correctionsForm(
-  { corrections, outline }: Resource,
+  { corrections, outline, error }: Resource,
   extraction: Extraction | undefined,
   types: Map<string, string>,
   submit: (corrections: Corrections) => Promise<void>,
@@ -48,7 +48,12 @@ export function correctionsForm(
   const pairs = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
 
   const { datasets = [] } = outline ?? {};
-  const dataset = select({ id: 'dataset' }, pairs(datasets), outline?.dataset ?? datasets[0]);
+  const isListed = datasets.length > 1;
+  // The arrays of a JSON document are not listed, but can be named.
+  const hasDatasets = isListed || corrections.dataset !== undefined || error?.code === 'AMBIGUOUS_DATASET';
+  const dataset = isListed
+    ? select({ id: 'dataset' }, pairs(datasets), outline?.dataset ?? datasets[0])
+    : h('input', { id: 'dataset', value: corrections.dataset });
   const format = choice('format', pairs(FORMATS), found);
   const encoding = choice('encoding', pairs(ENCODINGS), dialect?.encoding);
   const mark = dialect && (dialect.delimiter || 'none');
@@ -66,7 +71,7 @@ export function correctionsForm(
   const expand = h('input', { id: 'expand', type: 'checkbox', checked: corrections.expand });
 
   const entered = (): Corrections => {
-    const chosen = datasets.length > 1 ? dataset.value : undefined;
+    const chosen = dataset.value || undefined;
     // What was said of one table doesn't hold for another.
     const common = { dataset: chosen, format: format.value || undefined, encoding: encoding.value || undefined };
     if (outline?.dataset !== undefined && chosen !== undefined && chosen !== outline.dataset) return common;
@@ -95,7 +100,7 @@ export function correctionsForm(
     return check(box, `${name} as ${type}`);
   };
   const main = [
-    datasets.length > 1 && labelled('Dataset', dataset),
+    hasDatasets && labelled('Dataset', dataset),
     labelled('Format', format),
     !BINARY_FORMATS.includes(found ?? '') && labelled('Encoding', encoding),
     (!found || dialect) && labelled('Delimiter', delimiter),
