@@ -11,6 +11,7 @@ import { ownLog } from './own-log.ts';
 import { Ledger } from './queue/ledger.ts';
 import { LocalQueue } from './queue/local-queue.ts';
 import { RedisQueue } from './queue/redis-queue.ts';
+import { pipelineJob } from './runs/pipeline-job.ts';
 import { specFolderOf } from './spec-folder.ts';
 import { State } from './state/state.ts';
 
@@ -44,6 +45,9 @@ export async function serve(options: ServeOptions = {}): Promise<Service> {
     const http = new HttpServer(routes, access, log);
     const url = await http.listen(port);
     jobs.start();
+    // Some hosted Redis servers don't list their clients.
+    const workers = await redis?.workerCount(pipelineJob).catch(() => {});
+    if (workers === 0) log('warn', 'No worker is connected yet. Jobs wait until `decant worker` runs.');
     const closing = closable(async () => {
       const deadline = Date.now() + drainSeconds * 1000;
       stopping.abort();

@@ -43,7 +43,8 @@ export class JobLog {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const entries = this.#batch.map((entry) => {
-      const message = this.#conceal(entry.message);
+      // With room to spare, so that a secret across the cut is still recognised.
+      const message = this.#conceal(entry.message.slice(0, 4 * LONGEST_MESSAGE));
       return {
         ...entry,
         message: message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message,

@@ -71,7 +71,8 @@ export class JobProcess {
   async #end(): Promise<void> {
     const child = this.#child;
     const callOff = child.pid === undefined ? undefined : watchOver(child.pid);
-    const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
+    // A process that could not start may have none.
+    const streams = [child.stdout, child.stderr].flatMap((stream) => stream ?? []);
     const quiet = Promise.allSettled(
       streams.map((stream) => eachLine(stream, (line) => this.#onEntry(entryOf('info', line)))),
     );

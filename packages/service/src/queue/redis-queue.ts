@@ -16,6 +16,8 @@ type Lane = BullQueue<JobData, JobReturn>;
 const POLL_MS = 2000;
 /** Redis holds files in memory, so the jobs past this many bytes wait here. */
 const INPUT_BYTES = 256 << 20;
+/** BullMQ's stream of events would keep the last 10,000 results, and nothing reads it. */
+const NO_EVENTS = { events: { maxLen: 0 } };
 
 /** Hands jobs to BullMQ, where `decant worker` takes them. Closing it leaves them running. */
 export class RedisQueue implements Queue {
@@ -85,7 +87,10 @@ export class RedisQueue implements Queue {
   #laneOf({ name }: Pick<JobKind, 'name'>): Lane {
     const lane: Lane =
       this.#lanes.get(name) ??
-      new this.#Lane<JobData, JobReturn>(name, { connection: this.#redis, prefix: PREFIX }).on('error', () => {});
+      new this.#Lane<JobData, JobReturn>(name, { connection: this.#redis, prefix: PREFIX, streams: NO_EVENTS }).on(
+        'error',
+        () => {},
+      );
     this.#lanes.set(name, lane);
     return lane;
   }

@@ -41,7 +41,7 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     expect(starts()).toHaveLength(3);
     expect(readFileSync(at('a.csv'), 'utf8')).toBe('n\n1\n2\n1\n2\n');
     expect(home.starts()).toEqual([]);
-    await until(async () => expect(await server.everything(redis)).not.toContain('./a'));
+    await until(async () => expect(await server.everything(redis)).not.toMatch(/\.\/a|rowsOut|hello/));
   });
 
   test('a run outlasts its server, leaves no secret in Redis, and its worker drains', async () => {
