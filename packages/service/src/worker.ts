@@ -1,8 +1,5 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@decant/core';
+import { messageOf, RunError } from '@decant/core';
 import type { Worker as BullWorker } from 'bullmq';
 import { type Closable, closable } from './closable.ts';
 import { settingOf } from './limits.ts';
@@ -16,6 +13,7 @@ import { LocalQueue } from './queue/local-queue.ts';
 import { connectRedis } from './queue/redis.ts';
 import { announce, type RedisJob, runRedisJob } from './queue/redis-job.ts';
 import { type JobData, type JobReturn, PREFIX } from './queue/redis-layout.ts';
+import { makeScratch } from './queue/scratch.ts';
 import { specFolderOf } from './spec-folder.ts';
 
 /** How many workers may die under a repeatable job before it is given up. */
@@ -34,16 +32,15 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const kinds = await Promise.all(Object.values(JOB_KINDS).map((load) => load()));
   const { Worker: Taker, WaitingError } = await import('bullmq');
   const redis = await connectRedis(options.redis, log);
-  const scratch = await mkdtemp(join(tmpdir(), 'decant-worker-'));
+  const scratch = makeScratch('worker');
+  const workplace = { redis, local, leaseMs, scratch: scratch.path };
   const running = new Map<Stopper, RedisJob>();
 
   async function take(kind: JobKind, job: RedisJob): Promise<JobReturn> {
     const stopper = new Stopper();
     running.set(stopper, job);
     log('info', `Started the ${kind.name} job ${job.id}.`);
-    const returned = await runRedisJob(job, kind, stopper, { redis, local, leaseMs, scratch }).finally(() =>
-      running.delete(stopper),
-    );
+    const returned = await runRedisJob(job, kind, stopper, workplace).finally(() => running.delete(stopper));
     log('info', `Ended the ${kind.name} job ${job.id}: ${returned.outcome.state}.`);
     if (returned.outcome.state !== 'interrupted' || !stopper.ending || !kind.isRepeatable) return returned;
     await job.moveToWait(job.token);
@@ -64,9 +61,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
         })
         .on('error', (error) => redis.status === 'ready' && log('warn', messageOf(error))),
   );
-  await Promise.all(takers.map((taker) => taker.waitUntilReady()));
 
-  return closable(async () => {
+  const worker = closable(async () => {
     // Unlike a close, a pause can be given up on, which it must be if Redis is down.
     const drained = Promise.allSettled(takers.map((taker) => taker.pause()));
     const drain = (ms: number): Promise<unknown> => Promise.race([drained, sleep(ms, undefined, { ref: false })]);
@@ -78,6 +74,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     redis.disconnect();
     // A pause that ends only now connects again.
     void drained.then(() => Promise.allSettled(takers.map((taker) => taker.disconnect())));
-    await rm(scratch, { recursive: true, force: true });
+    await scratch.remove();
   });
+  await Promise.all(takers.map((taker) => taker.waitUntilReady())).catch(async (cause) => {
+    await worker.close();
+    throw new RunError('CONNECTION_FAILED', `Redis can't be used: ${messageOf(cause)}`, { cause });
+  });
+  return worker;
 }

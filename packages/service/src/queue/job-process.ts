@@ -1,8 +1,4 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, without } from '@decant/core';
 import { describeExit, eachLine, installedPath, type LogEntry, signalGroup, watchOver } from '@decant/pipeline';
@@ -10,6 +6,7 @@ import { entryOf } from '../own-log.ts';
 import { interrupted } from './endings.ts';
 import type { JobOutcome } from './job.ts';
 import type { Assignment, FromHost } from './messages.ts';
+import { makeScratch } from './scratch.ts';
 
 /** How long a job has to undo its work after its signal has fired. */
 export const GRACE_MS = 5000;
@@ -19,7 +16,7 @@ const LAST_WORDS_MS = 1000;
 /** A child process that runs one job at a time. It dies with this process, even after `kill -9`. */
 export class JobProcess {
   /** Its temporary files, which go when it does. */
-  readonly scratch = mkdtempSync(join(tmpdir(), 'decant-job-'));
+  readonly scratch = makeScratch('job');
   readonly #child: ChildProcess;
   readonly #ended: Promise<void>;
   #onEntry: (entry: LogEntry) => void = () => {};
@@ -28,7 +25,7 @@ export class JobProcess {
 
   constructor() {
     const child = fork(installedPath('dist/job-host.mjs'), {
-      env: { ...without(process.env, ['DECANT_TOKEN', 'DECANT_CKAN_TOKEN']), TMPDIR: this.scratch },
+      env: { ...without(process.env, ['DECANT_TOKEN', 'DECANT_CKAN_TOKEN']), TMPDIR: this.scratch.path },
       execArgv: [],
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       detached: true,
@@ -85,7 +82,7 @@ export class JobProcess {
     callOff?.();
     await Promise.race([quiet, sleep(LAST_WORDS_MS, undefined, { ref: false })]);
     for (const stream of streams) stream.destroy();
-    await rm(this.scratch, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    await this.scratch.remove();
     this.#onOutcome(interrupted(`Its process ${how}`));
   }
 }

@@ -100,7 +100,7 @@ export class LocalQueue implements Queue {
   async #attempt({ signal }: Stopper, kind: JobKind, request: JobRequest, log: JobLog): Promise<JobOutcome> {
     const warm = kind.runsUserCode ? undefined : [...this.#idle.keys()].findLast(({ isAlive }) => isAlive);
     const child = warm ? this.#wake(warm) : new JobProcess();
-    const { id, payload, input, output = join(child.scratch, id) } = request;
+    const { id, payload, input, output = join(child.scratch.path, id) } = request;
     const assignment = { kind: kind.name, id, payload, input, output, folder: this.#folder, allow: this.#allow };
     const outcome = await child.run(assignment, signal, log.add);
     if (kind.runsUserCode || signal.aborted || !child.isAlive) await child.kill();

@@ -20,6 +20,8 @@ export async function connectRedis(location: string, log?: OwnLog): Promise<Redi
   let fault: unknown;
   const redis = new Client(address, {
     lazyConnect: true,
+    // The default of two seconds holds the process open after a connection that has failed.
+    disconnectTimeout: 200,
     maxRetriesPerRequest: null,
     retryStrategy: (attempt) => (hasConnected ? Math.min(attempt * 100, LONGEST_RETRY_MS) : null),
   });

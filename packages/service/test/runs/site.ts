@@ -13,7 +13,7 @@ import { fromRecords } from 'decant';
 
 export default ({ name, act }) => fromRecords((async function* () {
   console.log('hello from ' + name);
-  appendFileSync('starts.log', JSON.stringify({ name, pid: process.pid, parent: process.ppid }) + '\\n');
+  appendFileSync('starts.log', JSON.stringify({ name, pid: process.pid, parent: process.ppid, scratch: process.env.TMPDIR }) + '\\n');
   while (act === 'wait' && !existsSync(name + '.go')) await setTimeout(20);
   while (act === 'spin');
   if (act === 'crash') process.kill(process.pid, 'SIGKILL');

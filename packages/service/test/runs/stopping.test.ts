@@ -8,9 +8,10 @@ test('after kill -9 a run is marked and not repeated, and one that waited runs',
   const { at, started, starts } = site({ a: { act: 'wait' }, b: {} });
   const server = await launch(['serve', at(), '--port', '0', '--concurrency', '1']);
   const [cut, waiting] = [await server.run('a'), await server.run('b')];
-  const { pid } = await started();
+  const { pid, scratch } = await started();
+  expect(existsSync(scratch)).toBe(true);
   await server.stop('SIGKILL');
-  await until(() => expect(isRunning(pid)).toBe(false));
+  await until(() => expect([isRunning(pid), existsSync(scratch)]).toEqual([false, false]));
 
   const api = await serveHere(at());
   expect(await api.ended(cut)).toMatchObject({
