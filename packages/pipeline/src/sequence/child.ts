@@ -94,7 +94,8 @@ export function startChild(program: string, args: readonly string[], { cwd, env,
   const stdout = pipeline(child.stdout, new PassThrough(), () => {});
   const lastLines: string[] = [];
   const logged = eachLine(child.stderr, (line) => {
-    if (lastLines.push(line.slice(0, SHOWN_OF_A_LINE)) > LAST_LINES) lastLines.shift();
+    const shown = line.length > SHOWN_OF_A_LINE ? `${line.slice(0, SHOWN_OF_A_LINE)}…` : line;
+    if (lastLines.push(shown) > LAST_LINES) lastLines.shift();
     log.write('info', line);
   });
   // What it left in the background holds its standard error open, and counts as part of it.

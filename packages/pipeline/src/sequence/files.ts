@@ -37,7 +37,7 @@ export async function filesIn(folder: string, skips: (path: string) => boolean =
   return { folder, files: inNameOrder(files) };
 }
 
-function isWithin(folder: string, path: string): boolean {
+export function isWithin(folder: string, path: string): boolean {
   return `${path}${sep}`.startsWith(join(folder, sep));
 }
 

@@ -1,10 +1,10 @@
 import { open, stat } from 'node:fs/promises';
 import { extname, isAbsolute, join, resolve } from 'node:path';
+import { SCRIPT_EXTENSION, scriptFiles } from '../sequence/script-files.ts';
 import type { Site } from '../sequence/task.ts';
 import type { CommandStep } from './steps.ts';
 import { replaceTokens } from './tokens.ts';
 
-const SCRIPT_EXTENSION = /^\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|r|jl|awk|sed|jq|mlr|sql|xslt?|jar)$/i;
 /** A word, with the `<` or `>` before it. */
 const WORD = /([<>]?)\s*((?:"[^"]*"|'[^']*'|\\.|[^\s;&|<>()`="'])+)/g;
 
@@ -24,24 +24,35 @@ function* wordsOf(text: string): Generator<{ word: string; redirection: string }
   }
 }
 
+/** The command with this for `{script_dir}`, and a NUL for any other token. */
+function withScriptFolder(command: string, folder: string): string {
+  const filled = replaceTokens(command, (fact) => (fact === 'script_dir' ? folder : '\0'));
+  return filled.replace(/\$\{?DECANT_SCRIPT_DIR\}?/g, folder);
+}
+
+/** The paths that a command has as `{script_dir}/name`. */
+export function pathsNamedBy({ command }: CommandStep, scriptFolder: string): string[] {
+  const words = [...wordsOf(withScriptFolder(command, '\0script'))].map(({ word }) => word);
+  return words.flatMap((word) => /^\0script\/([^#]+)/.exec(word)?.[1] ?? []).map((name) => resolve(scriptFolder, name));
+}
+
 /**
- * The hashes of the scripts that a command names, of what it reads with `<`, and of what it says it uses. Any other file
+ * The hashes of the scripts that a command names and their imports, of what it reads with `<`, and of what it says it uses. Any other file
  * that it names may be one that it writes.
  */
 export async function localDigests(step: CommandStep, scriptFolder: string, site: Site): Promise<string[]> {
   const digests: string[] = [];
   for (const path of step.uses ?? []) digests.push(await site.digestOf(resolve(scriptFolder, path)));
-  const command = replaceTokens(step.command, (fact) => (fact === 'script_dir' ? '.' : '\0'));
-  for (const { word, redirection } of wordsOf(command.replace(/\$\{?DECANT_SCRIPT_DIR\}?/g, '.'))) {
+  for (const { word, redirection } of wordsOf(withScriptFolder(step.command, '.'))) {
     if (redirection === '>' || word.includes('\0')) continue;
     const paths = isAbsolute(word) ? [word] : [join(scriptFolder, word)];
     if (word.startsWith('../')) paths.push(join(site.folder, word));
     for (const path of paths) {
       // Most words are no path at all.
       const stats = await stat(path).catch(() => undefined);
-      if (stats?.isFile() && (redirection === '<' || (await isScript(path, stats.mode)))) {
-        digests.push(await site.digestOf(path));
-      }
+      if (!stats?.isFile()) continue;
+      const files = (await isScript(path, stats.mode)) ? await scriptFiles(path) : redirection === '<' ? [path] : [];
+      for (const file of files) digests.push(await site.digestOf(file));
     }
   }
   return digests;

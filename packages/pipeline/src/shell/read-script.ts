@@ -6,10 +6,6 @@ export interface Spot {
   readonly word: string;
   /** The word so far is the file of a redirection. */
   readonly isRedirected: boolean;
-  /** The command follows a `|`. */
-  readonly isPiped: boolean;
-  /** Between `[[` and `]]`, where `|` and `<` mean something else. */
-  readonly isInTest: boolean;
 }
 
 /** The script itself, or a `(…)`, `$(…)`, `((…))` or backticks within it. */
@@ -18,13 +14,13 @@ class Level {
   words: string[] = [];
   word = '';
   isRedirected = false;
-  isPiped = false;
   readonly closer: string | undefined;
 
   constructor(closer?: string) {
     this.closer = closer;
   }
 
+  /** Between `[[` and `]]`, where `|` and `<` mean something else. */
   get isInTest(): boolean {
     return this.words.includes('[[') && !this.words.includes(']]') && this.word !== ']]';
   }
@@ -35,10 +31,8 @@ class Level {
     [this.word, this.isRedirected] = ['', false];
   }
 
-  endCommand(isPiped: boolean): void {
+  endCommand(): void {
     this.endWord();
-    // A line that ends in | goes on.
-    this.isPiped = isPiped || (this.isPiped && this.words.length === 0);
     this.words = [];
   }
 }
@@ -137,10 +131,9 @@ class ScriptReader {
     else if (this.#take(/^&?[<>]+[&|]?/)) {
       level.endWord();
       level.isRedirected = true;
-    } else if (this.#take(/^(\|\||[&;])/)) level.endCommand(false);
-    else if (this.#take(/^\|&?/)) level.endCommand(true);
+    } else if (this.#take(/^[|&;]/)) level.endCommand();
     else if (this.#take(/^\n/)) {
-      level.endCommand(false);
+      level.endCommand();
       this.#beginDocumentLine();
     } else return false;
     return true;

@@ -31,6 +31,12 @@ export function readsInput(step: ShellStep): boolean {
   return step.shell !== 'single' || [...factsUsedBy(step.command)].some((fact) => fact !== 'script_dir');
 }
 
+/** The values of the environment's variables that a command names, other than those that are set for it. */
+function inheritedBy(command: string): (string | undefined)[] {
+  const names = [...command.matchAll(/\$\{?([A-Za-z]\w*)/g)].map(([, name]) => name);
+  return names.filter((name) => !/^((OLD)?PWD|SHLVL|DECANT_.*)$/.test(name)).map((name) => process.env[name]);
+}
+
 function commandTask(step: CommandStep, options: ShellOptions): Task {
   const facts = factsUsedBy(step.command);
   const isMulti = step.shell === 'multi';
@@ -46,6 +52,7 @@ function commandTask(step: CommandStep, options: ShellOptions): Task {
         step.shell,
         step.command,
         options.env,
+        inheritedBy(step.command),
         await localDigests(step, options.scriptFolder, site),
       ]);
     },

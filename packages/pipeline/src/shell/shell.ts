@@ -1,13 +1,14 @@
+import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, parse } from 'node:path';
 import { DataError } from '@decant/core';
+import { unlessMissing } from '@decant/io';
 import { installedPath } from '../installed-path.ts';
 import type { Log } from '../log.ts';
 import { describeExit, eachLine, startChild, withoutSecrets } from '../sequence/child.ts';
 import type { Work } from '../sequence/task.ts';
 import { expand, type Facts } from './expand.ts';
-import { strictBash } from './strict-bash.ts';
 
 export interface ShellOptions {
   /** Where the pipeline's file is. It joins PATH. */
@@ -33,29 +34,34 @@ export class Shell {
   readonly #command: string;
   readonly #work: Work;
   readonly #scriptFolder: string;
+  readonly #scratch: string;
   readonly #env: Record<string, string>;
 
-  private constructor(command: string, work: Work, { scriptFolder, env }: ShellOptions, launchers: string) {
+  private constructor(command: string, work: Work, { scriptFolder, env }: ShellOptions, scratch: string) {
     this.#command = command;
     this.#work = work;
     this.#scriptFolder = scriptFolder;
+    this.#scratch = scratch;
     // The script's folder comes last, so that no file in it can stand in for a standard tool.
-    const path = [launchers, env?.PATH ?? process.env.PATH, scriptFolder].filter(Boolean).join(delimiter);
+    const path = [scratch, env?.PATH ?? process.env.PATH, scriptFolder].filter(Boolean).join(delimiter);
     this.#env = { ...env, PATH: path, DECANT_NODE: process.execPath, DECANT_BINARY: installedPath('bin/decant.js') };
   }
 
   static async open(command: string, work: Work, options: ShellOptions): Promise<Shell> {
-    const launchers = await work.scratch();
-    await writeFile(join(launchers, 'decant'), LAUNCHER, { mode: 0o755 });
-    return new Shell(command, work, options, launchers);
+    const scratch = await work.scratch();
+    await writeFile(join(scratch, 'decant'), LAUNCHER, { mode: 0o755 });
+    return new Shell(command, work, options, scratch);
   }
 
   async run({ cwd, file, label, signal }: Call): Promise<void> {
     const { script, env } = expand(this.#command, this.#factsOf(file, label !== undefined));
-    const bash = strictBash(script);
+    const { REPORTS_CLOSED_PIPE, strictBash } = await import('./strict-bash.ts');
+    const failureFile = join(this.#scratch, randomUUID());
+    const bash = strictBash(script, failureFile);
     const prefix = label === undefined ? '' : `${label}: `;
     const logOf = (stream: string): Pick<Log, 'write'> => ({
       write: (level, line) => {
+        if (stream === 'stderr' && REPORTS_CLOSED_PIPE.test(line)) child.stdin.write('\n');
         this.#record(`${prefix}${stream}: ${line}`);
         this.#work.log.write(level, prefix + line);
       },
@@ -65,16 +71,17 @@ export class Shell {
     this.#record(`${prefix}command: ${withoutSecrets(this.#command)}`);
     const options = { cwd, env: { ...this.#env, ...env, ...bash.env }, signal, log: logOf('stderr') };
     const child = startChild('bash', bash.args, options);
-    child.stdin.end();
     let status: number | string | null = 'stopped';
     try {
       const [exit] = await Promise.all([
         child.exited,
         eachLine(child.stdout, (line) => logOf('stdout').write('info', line)),
       ]);
-      status = exit.signal ?? exit.code;
+      const code =
+        exit.code === 0 ? Number((await readFile(failureFile, 'utf8').catch(unlessMissing)) ?? 0) : exit.code;
+      status = exit.signal ?? code;
       if (status === 0) return;
-      throw new DataError('STEP_FAILED', `The command ${describeExit(exit)}`, { dataset: label });
+      throw new DataError('STEP_FAILED', `The command ${describeExit({ ...exit, code })}`, { dataset: label });
     } finally {
       await child.stop();
       child.stdout.destroy();

@@ -9,6 +9,9 @@ import type { Work } from '../sequence/task.ts';
 import { LineReader } from './line-reader.ts';
 import type { SplitOptions } from './steps.ts';
 
+/** What the name of a part has, beyond that of its file. */
+export const PART_NUMBER = /(_\d{5,})+(?!.*_\d{5})/s;
+
 const LINE_END = /\r\n?|\n/g;
 
 /** From the first line of a part, up to the line after its last. In a single column, a blank line may be a row. */

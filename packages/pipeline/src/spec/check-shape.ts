@@ -29,10 +29,14 @@ const wordingOf: z.core.$ZodErrorMap = (issue) => {
   return `must be one of ${valid.join(', ')}. ${didYouMean(String(issue.input), valid)}`;
 };
 
+/** A key that a form doesn't have says more against it than a mistake further in. */
+function weightOf(issue: z.core.$ZodIssue): number {
+  return issue.code === 'unrecognized_keys' ? issue.keys.length * (issue.path.length === 0 ? 2 : 1) : 1;
+}
+
 /** Of several forms, the one that was meant is of the right kind, and is the nearest to being right. */
 function likeliest(forms: readonly z.core.$ZodIssue[][]): z.core.$ZodIssue[] | undefined {
-  const distanceOf = (issues: z.core.$ZodIssue[]): number =>
-    issues.reduce((sum, issue) => sum + (issue.code === 'unrecognized_keys' ? issue.keys.length : 1), 0);
+  const distanceOf = (issues: z.core.$ZodIssue[]): number => issues.reduce((sum, issue) => sum + weightOf(issue), 0);
   return forms
     .filter((issues) => issues.every(({ code, path }) => path.length > 0 || code === 'unrecognized_keys'))
     .sort((a, b) => distanceOf(a) - distanceOf(b))[0];
@@ -53,6 +57,10 @@ function reportIssue(issue: z.core.$ZodIssue, report: Report, holder: string): v
 /** The content as its shape gives it, or nothing if it has mistakes. `name` is what the content is called. */
 export function checkShape<T>(shape: z.ZodType<T>, content: unknown, name: string, report: Report): T | undefined {
   const { data, error } = shape.safeParse(content, { error: wordingOf });
-  for (const issue of error?.issues ?? []) reportIssue(issue, report, name);
-  return data;
+  if (!error) return data;
+  // Zod would choose a form whose only fault is that it has none of the keys.
+  const forms = shape instanceof z.ZodUnion ? shape.options : [];
+  const meant = likeliest(forms.map((form) => z.safeParse(form, content, { error: wordingOf }).error?.issues ?? []));
+  for (const issue of meant ?? error.issues) reportIssue(issue, report, name);
+  return undefined;
 }

@@ -1,23 +1,15 @@
 // A package in a checkpoint: a file for each table, and the descriptor among the records.
 import { createReadStream } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { distinctNames, Endpoint, parseJson, RunError, stringifyJson } from '@decant/core';
-import type { Descriptor } from '../executor/descriptor.ts';
+import { type Descriptor, isLocal } from '../executor/descriptor.ts';
 import { type RawRows, readRows } from '../executor/rows.ts';
 import type { Graph } from '../graph/graph.ts';
-import { type Checkpoint, type Inputs, sourceOfFiles, type Work } from '../sequence/index.ts';
+import type { Checkpoint, Work } from '../sequence/index.ts';
 import { packageOf } from './executor-step.ts';
-import {
-  descriptorOf,
-  fileNameFor,
-  hasRows,
-  type Package,
-  pathFor,
-  settle,
-  withAdded,
-  withChanged,
-} from './package.ts';
+import { declaredFields, descriptorOf, fileNameFor, hasRows, type Package, settle, withChanged } from './package.ts';
+import { type ShellFiles, type Types, withoutExtension } from './shell-files.ts';
 import { withMarks, withoutMarks } from './variables.ts';
 
 const VERSION = 1;
@@ -77,19 +69,17 @@ export async function readPackage(checkpoint: Landed, { graph, name, variables }
   return packageOf({ descriptor, tables }, { graph, name });
 }
 
-/** A table for each file of a shell step. The package's own properties go round shell steps, from `earlier`. */
-export async function packageOfFiles(
-  files: Inputs,
-  earlier: Landed | undefined,
-  { graph, name, variables }: Setting,
-): Promise<Package> {
-  const { resources: _, ...properties } = earlier
-    ? (await readStored(earlier, variables)).descriptor
-    : { resources: [] };
-  const added = files.files.map((file) => {
-    const stem = relative(files.folder, file).replace(/(\.\w+)?(\.gz)?$/, '');
-    const rows = graph.step(sourceOfFiles({ folder: files.folder, files: [file] }), [], name);
-    return { descriptor: { name: stem, path: pathFor(stem) }, rows };
-  });
-  return { ...withAdded({ properties, resources: [] }, added), isOfFiles: true };
+/** What goes round shell steps: the package's own properties, and the types of the tables that they were given. */
+export async function readBypassing(
+  checkpoint: Landed,
+  variables: Setting['variables'],
+): Promise<Pick<Package, 'properties'> & Pick<ShellFiles, 'given'>> {
+  const { descriptor, files } = await readStored(checkpoint, variables);
+  const { resources, ...properties } = descriptor;
+  const given = new Map<string, Types>();
+  for (const [index, { schema }] of resources.filter(isLocal).entries()) {
+    const fields = schema ? await declaredFields(schema) : [];
+    given.set(withoutExtension(files[index]), new Map(fields.map(({ name, type }) => [name, type])));
+  }
+  return { properties, given };
 }

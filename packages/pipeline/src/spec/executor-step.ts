@@ -54,8 +54,7 @@ function blaming(step: string, rows: RawRows): RawRows {
 
 export function executorPlan(script: string, parameters: unknown): StreamPlan {
   return {
-    reads: [script],
-    isScript: true,
+    script,
     async transform(pack, context) {
       const { graph, scope, name, folder, env, isFirst, tally } = context;
       const input = isFirst ? undefined : await streamOf(pack, context);

@@ -45,8 +45,7 @@ async function chain(
 /** A module's default export, in this process. A source adds a resource; any other step acts on each chosen table. */
 export function modulePlan(script: string, parameters: object | undefined, selector: Selector): StreamPlan {
   return {
-    reads: [script],
-    isScript: true,
+    script,
     async transform(pack, context) {
       const { default: exported } = await loadModule(script);
       const first = await stepsOf(exported, parameters);

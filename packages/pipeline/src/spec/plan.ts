@@ -2,9 +2,9 @@
 import type { z } from 'zod';
 import type { Graph } from '../graph/graph.ts';
 import type { StepScope } from '../graph/scope.ts';
-import type { Inputs } from '../sequence/task.ts';
 import type { ShellStep } from '../shell/index.ts';
 import type { Package } from './package.ts';
+import type { ShellFiles } from './shell-files.ts';
 
 export interface Tally {
   /** The rows of all tables that have left the step. */
@@ -23,7 +23,7 @@ export interface StepContext {
   /** For child processes, beside this process's own. */
   readonly env: Readonly<Record<string, string>>;
   /** What the latest shell step left, if no checkpoint lies between. */
-  readonly files?: Inputs;
+  readonly files?: ShellFiles;
   /** No step comes before it in the pipeline. */
   readonly isFirst: boolean;
   readonly tally: Tally;
@@ -33,10 +33,12 @@ export type Transform = (pack: Package, context: StepContext) => Package | Promi
 
 export interface StreamPlan {
   readonly transform: Transform;
-  /** The locations and scripts that decide its output. */
+  /** The locations that decide its output. */
   readonly reads?: readonly string[];
-  /** It is the user's code, which may read the environment, and fetches its rows from somewhere if it comes first. */
-  readonly isScript?: boolean;
+  /** The user's code, which may read the environment, and fetches its rows from somewhere if it comes first. */
+  readonly script?: string;
+  /** The locations that it writes. */
+  readonly writes?: readonly string[];
   /** It writes to the outside world. */
   readonly hasEffects?: boolean;
 }

@@ -1,17 +1,17 @@
 // One pipeline of a spec: a graph, or, with shell steps or a cache, a sequence.
 import { dirname, join } from 'node:path';
 import type { Notice } from '@decant/core';
-import { isScript } from '../executor/command.ts';
 import type { StepStats } from '../graph/meter.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
-import { type Checkpoint, type Inputs, initialFiles, runSequence, type Task } from '../sequence/index.ts';
+import { type Checkpoint, type Inputs, runSequence, type Task } from '../sequence/index.ts';
 import { type ShellStep, shellTask } from '../shell/index.ts';
-import { factsUsedBy } from '../shell/tokens.ts';
-import { type Landed, packageOfFiles, readPackage, writePackage } from './checkpoint.ts';
+import { type Landed, readBypassing, readPackage, writePackage } from './checkpoint.ts';
+import { inputOf } from './input.ts';
 import type { SpecPipeline } from './read-spec.ts';
 import type { SpecStep } from './read-step.ts';
 import { type Outcome, runStreams, type Streams } from './run-streams.ts';
-import { recipeOf, reuseOf, type Segment, type StreamSegment, segmentsOf } from './segments.ts';
+import { followsSplit, OUTPUT, recipeOf, reuseOf, type Segment, type StreamSegment, segmentsOf } from './segments.ts';
+import { packageOfFiles } from './shell-files.ts';
 
 export interface SpecStepStats extends StepStats {
   /** It did not run, because an earlier run's checkpoint stood in for it. */
@@ -27,15 +27,11 @@ export interface PipelineOutcome {
 export interface PipelineOptions extends GraphOptions {
   readonly scheduled?: boolean;
   readonly force?: boolean;
+  readonly logFile?: string;
   readonly variables?: Readonly<Record<string, string>>;
 }
 
-const OUTPUT = 'output';
 const NO_COUNTS = { rowsIn: 0, rowsOut: 0, errors: 0, warnings: 0, dropped: 0 };
-
-function readsFiles(step: ShellStep): boolean {
-  return step.shell !== 'single' || [...factsUsedBy(step.command)].some((fact) => fact !== 'script_dir');
-}
 
 class PipelineRun {
   readonly #pipeline: SpecPipeline;
@@ -84,7 +80,7 @@ class PipelineRun {
 
   #runSequence(): Promise<Checkpoint[]> {
     const { name } = this.#pipeline;
-    const { scheduled, force, signal, log } = this.#options;
+    const { scheduled, force, signal, log, logFile } = this.#options;
     const tasks = this.#segments.map((segment, index) =>
       Array.isArray(segment) ? this.#streamTask(segment, index) : this.#shellTask(segment),
     );
@@ -92,22 +88,12 @@ class PipelineRun {
     return runSequence(tasks, {
       name,
       folder,
-      inputs: () => this.#initialFiles(folder),
+      inputs: () => inputOf(this.#pipeline, logFile),
       scheduled,
       force,
       signal,
       log,
     });
-  }
-
-  /** By default, what lies in the spec's folder and is no part of any pipeline. */
-  async #initialFiles(workingFolder: string): Promise<Inputs> {
-    const { file: script, input } = this.#pipeline;
-    const [first] = this.#segments;
-    if (input !== undefined) return initialFiles(input, { script, workingFolder });
-    if (Array.isArray(first) || !readsFiles(first.plan)) return { folder: this.#folder, files: [] };
-    const { folder, files } = await initialFiles(this.#folder, { script, workingFolder: join(this.#folder, OUTPUT) });
-    return { folder, files: files.filter((file) => !isScript(file)) };
   }
 
   #shellTask({ plan, name, cache, env }: SpecStep<ShellStep>): Task {
@@ -118,25 +104,27 @@ class PipelineRun {
   #streamTask(steps: StreamSegment, index: number): Task {
     const [previous, next] = [this.#segments[index - 1], this.#segments[index + 1]];
     const { name, variables } = steps[steps.length - 1];
-    const hasScript = steps.some(({ plan }) => plan.isScript);
+    const hasScript = steps.some(({ plan }) => plan.script !== undefined);
     const format = Array.isArray(next) ? 'ndjson' : 'csv';
-    const beforeOf =
-      (files: Inputs): Streams['before'] =>
-      (graph) => {
-        const earlier = this.#lastPackage;
-        const reading = { graph, name: steps[0].name, variables };
-        return Array.isArray(previous) && earlier
-          ? readPackage(earlier, reading)
-          : packageOfFiles(files, earlier, reading);
-      };
+    // Rows that one policy drops would have stopped a run under another.
+    const settings = [hasScript && this.#env, [...variables], next && format, this.#options.onError ?? 'stop'];
+    const startOf = async (inputs: Inputs): Promise<Pick<Streams, 'before' | 'files'>> => {
+      const [earlier, step] = [this.#lastPackage, steps[0].name];
+      if (!previous) return {};
+      if (Array.isArray(previous) && earlier) {
+        return { before: (graph) => readPackage(earlier, { graph, name: step, variables }) };
+      }
+      const { properties = {}, given = new Map() } = earlier ? await readBypassing(earlier, variables) : {};
+      const files = { ...inputs, given, areParts: followsSplit(this.#segments.slice(0, index)) };
+      return { files, before: (graph) => packageOfFiles(files, properties, graph, step) };
+    };
     return {
       name,
       reuse: reuseOf(steps, { isFirst: !previous, isLast: !next }),
-      recipe: (_, site) => recipeOf(steps, [hasScript && this.#env, [...variables], next && format], site),
-      run: (work) =>
+      recipe: (_, site) => recipeOf(steps, settings, site),
+      run: async (work) =>
         this.#runStreams(steps, {
-          files: previous && !Array.isArray(previous) ? work.inputs : undefined,
-          before: previous && beforeOf(work.inputs),
+          ...(await startOf(work.inputs)),
           after: next && ((pack, graph) => writePackage(pack, format, work, { graph, name, variables })),
         }),
       landed: async (checkpoint) => {

@@ -33,13 +33,23 @@ async function checkPackages({ packages }: SpecPipeline): Promise<void> {
 
 async function runOne(pipeline: SpecPipeline, options: RunPipelinesOptions): Promise<PipelineResult> {
   const { id, variables } = pipeline;
-  const { signal, scheduled, force, onError, printData, printSql } = options;
+  const { signal, scheduled, force, onError, printData, printSql, logFile } = options;
   const log = new Log({ ...options, conceal: variables.conceal });
   const started = performance.now();
   log.report(`Running ${id}.`);
   try {
     await checkPackages(pipeline);
-    const settings = { log, signal, scheduled, force, onError, printData, printSql, variables: options.variables };
+    const settings = {
+      log,
+      logFile,
+      signal,
+      scheduled,
+      force,
+      onError,
+      printData,
+      printSql,
+      variables: options.variables,
+    };
     const { steps, notices } = await runPipeline(pipeline, settings);
     const seconds = Math.round(performance.now() - started) / 1000;
     log.report(statsTable(steps));

@@ -1,5 +1,5 @@
 // Consecutive steps on rows, as one graph.
-import { inStep, type Notice, without } from '@decant/core';
+import { inStep, type Notice, quote, without } from '@decant/core';
 import type { ChecksDocument } from '@decant/quality';
 import type { Graph } from '../graph/graph.ts';
 import { iteratorOf, type StepStats } from '../graph/meter.ts';
@@ -56,6 +56,11 @@ function counted(pack: Package, tally: Tally): Package {
 /** Types have been checked by now. A foreign key names another resource, which can't be read a second time. */
 async function validated(resource: LocalResource, context: StepContext): Promise<Resource> {
   const settled = await settle(resource, context.graph);
+  const { foreignKeys } = settled.descriptor.schema ?? { foreignKeys: [] };
+  if (Array.isArray(foreignKeys) && foreignKeys.length > 0) {
+    const hint = 'The step "check" can hold one to a table at a location.';
+    context.scope.log.write('warn', `The foreign keys of ${quote(resource.name)} are not validated. ${hint}`);
+  }
   const schema = without(settled.descriptor.schema ?? {}, ['foreignKeys']) as ChecksDocument;
   return through(settled, [check(schema, { allowEmpty: true })], context);
 }

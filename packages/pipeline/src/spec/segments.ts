@@ -5,9 +5,13 @@ import { parseLocation, stringifyJson } from '@decant/core';
 import { isGlob, matchesOf, unlessMissing } from '@decant/io';
 import { filesIn } from '../sequence/files.ts';
 import type { Site, Task } from '../sequence/index.ts';
+import { scriptFiles } from '../sequence/script-files.ts';
 import { isShellStep, type ShellStep } from '../shell/index.ts';
 import type { StreamPlan } from './plan.ts';
 import type { SpecStep } from './read-step.ts';
+
+/** Beside a spec, it holds a working folder for each pipeline. */
+export const OUTPUT = 'output';
 
 export type StreamSegment = SpecStep<StreamPlan>[];
 export type Segment = StreamSegment | SpecStep<ShellStep>;
@@ -24,7 +28,14 @@ export function segmentsOf(steps: readonly SpecStep[]): Segment[] {
   return segments;
 }
 
-function pathOf(location: string): string | undefined {
+/** Whether the shell steps with which these end include a `split`. */
+export function followsSplit(segments: readonly Segment[]): boolean {
+  const last = segments.at(-1);
+  if (!last || Array.isArray(last)) return false;
+  return last.plan.shell === 'split' || followsSplit(segments.slice(0, -1));
+}
+
+export function pathOf(location: string): string | undefined {
   const { scheme, address } = parseLocation(location);
   return scheme === undefined && address !== '-' ? address : undefined;
 }
@@ -35,7 +46,8 @@ export function reuseOf(steps: StreamSegment, place: { isFirst: boolean; isLast:
   const isWanted = steps.at(-1)?.cache ?? (!place.isLast && !plans.some(({ hasEffects }) => hasEffects));
   const reads = plans.flatMap((plan) => plan.reads ?? []);
   if (!isWanted || steps.some(({ cache }) => cache === false) || reads.includes('-')) return 'never';
-  const isLive = (place.isFirst && plans[0].isScript) || reads.some((location) => pathOf(location) === undefined);
+  const isLive =
+    (place.isFirst && plans[0].script !== undefined) || reads.some((location) => pathOf(location) === undefined);
   return isLive ? 'unless scheduled' : 'always';
 }
 
@@ -43,7 +55,7 @@ export function reuseOf(steps: StreamSegment, place: { isFirst: boolean; isLast:
 async function filesAt(path: string): Promise<readonly string[]> {
   const stats = await stat(path).catch(unlessMissing);
   if (!stats) return isGlob(path) ? matchesOf(path) : [];
-  const isOwnOutput = (each: string): boolean => basename(each) === 'output' || basename(each) === 'node_modules';
+  const isOwnOutput = (each: string): boolean => basename(each) === OUTPUT || basename(each) === 'node_modules';
   if (stats.isDirectory()) return (await filesIn(path, isOwnOutput)).files;
   if (path.endsWith('datapackage.json')) return filesAt(dirname(path));
   return stats.isFile()
@@ -54,6 +66,9 @@ async function filesAt(path: string): Promise<readonly string[]> {
 /** The steps as the spec has them, and the content of the scripts and files that they read. */
 export async function recipeOf(steps: StreamSegment, settings: unknown, site: Site): Promise<string> {
   const contents: unknown[] = [];
+  for (const script of steps.flatMap(({ plan }) => plan.script ?? [])) {
+    for (const file of await scriptFiles(script)) contents.push([basename(file), await site.digestOf(file)]);
+  }
   for (const location of steps.flatMap(({ plan }) => plan.reads ?? [])) {
     const path = pathOf(location);
     if (path === undefined) contents.push(parseLocation(location).address);

@@ -7,6 +7,7 @@ const NAMES_SECRET = /pass|pwd|secret|token|key|credential|auth/i;
 const PASSWORD_IN_URL = /^[^/]*\/\/[^:/]*:(.+)@/s;
 /** Hiding a shorter value would blot out line numbers and parts of words. */
 const SHORTEST_HIDDEN = 6;
+const SHORTEST_START = 3;
 const AS_DATA = 'Give it as an argument of its own, or among the values of the SQL.';
 
 /** What stands for a value after the text `before`. Nothing, if it can't stand there as data. */
@@ -71,6 +72,7 @@ export class Variables {
         for (const spelt of [form, encodeURIComponent(form), JSON.stringify(form).slice(1, -1)]) names.set(spelt, name);
       }
     }
+    for (const [whole, name] of [...names]) for (const start of startsCutShort(whole, text)) names.set(start, name);
     return replaceEach(text, [...names.keys()], (found) => `\${${names.get(found)}}`);
   };
 }
@@ -88,6 +90,16 @@ export function withoutMarks(content: unknown, values: ReadonlyMap<string, strin
 
 function isLong(text: string): boolean {
   return text.length >= SHORTEST_HIDDEN;
+}
+
+/** A message cuts long text short, with `…`. Gives the starts of a value that it has left so. */
+function* startsCutShort(value: string, text: string): Generator<string> {
+  const opening = value.slice(0, SHORTEST_START);
+  for (const before of text.split('…').slice(0, -1)) {
+    for (let at = before.indexOf(opening); at >= 0; at = before.indexOf(opening, at + 1)) {
+      if (value.startsWith(before.slice(at))) yield `${before.slice(at)}…`;
+    }
+  }
 }
 
 /** In one pass, with the longest first. */

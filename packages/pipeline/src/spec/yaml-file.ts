@@ -1,6 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { messageOf, numberFrom } from '@decant/core';
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from 'yaml';
 import type { KeyPath, Mistake } from './mistake.ts';
 
 export interface YamlFile {
@@ -10,6 +21,10 @@ export interface YamlFile {
   /** The line of a part, or of the nearest that holds it. */
   lineOf(path: KeyPath): number;
 }
+
+/** YAML reads `00420`, `+4915112345` and `0x1F` as numbers, which loses what was written. */
+const CODE = /^(\+\d|-?0[\dxo])/;
+const DIGITS = /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i;
 
 function offsetOf(document: Document, path: KeyPath): number {
   let node: unknown = document.contents;
@@ -32,9 +47,13 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
     const document = parseDocument(await readFile(file, 'utf8'), { lineCounter, merge: true, prettyErrors: false });
     const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
     visit(document, {
-      Scalar(_, scalar) {
+      Scalar(role, scalar, ancestors) {
         const { value, source = '' } = scalar;
-        if (typeof value === 'number' && /^-?\d+(\.\d+)?$/.test(source)) scalar.value = numberFrom(source);
+        if (typeof value !== 'number') return;
+        const holder = ancestors.at(-3);
+        const isVariable = isPair(holder) && isScalar(holder.key) && holder.key.value === 'environment';
+        if (role === 'key' || isVariable || CODE.test(source)) scalar.value = source;
+        else if (DIGITS.test(source)) scalar.value = numberFrom(source);
       },
     });
     const mistakes = document.errors.slice(0, 1).map(({ pos, message }) => ({ file, line: lineAt(pos[0]), message }));

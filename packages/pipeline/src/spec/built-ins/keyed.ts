@@ -20,7 +20,9 @@ import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
 import { eachTable, type TableStep, through, withoutKey } from './each-table.ts';
 import { flag, forResources, names, oneOrMore, text, word } from './shapes.ts';
 
-const aggregation = z.partialRecord(z.enum(AGGREGATES), z.union([word, z.literal(true)])) as z.ZodType<Aggregation>;
+const measured = z.union([word, z.literal(true)]).optional();
+const measures = z.strictObject(Object.fromEntries(AGGREGATES.map((name) => [name, measured])));
+const aggregation = measures as z.ZodType as z.ZodType<Aggregation>;
 
 /** The fields of a key that is written as a list, or as a template such as `{last}, {first}`. */
 const templateKey = z.union([

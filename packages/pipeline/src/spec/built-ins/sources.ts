@@ -3,6 +3,7 @@ import {
   Endpoint,
   given,
   isPlainObject,
+  parsePin,
   type ReadOptions,
   RunError,
   redact,
@@ -12,7 +13,6 @@ import {
 } from '@decant/core';
 import { z } from 'zod';
 import { type ResourceDescriptor, urlOf } from '../../executor/descriptor.ts';
-import { sourceOfFiles } from '../../sequence/index.ts';
 import { locate } from '../locations.ts';
 import {
   choose,
@@ -28,6 +28,7 @@ import {
   withChanged,
 } from '../package.ts';
 import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
+import { sourceOfShellFiles, withGivenTypes, withoutExtension } from '../shell-files.ts';
 import { anyValue, count, forResources, layoutOptions, names, selector, tableSchema, text } from './shapes.ts';
 
 const OF_SHELL_STEP = /^\{previous_(?:file|dir)\}(?:\/(.*))?$/s;
@@ -129,11 +130,15 @@ async function streamsFor(
   const [token, within] = OF_SHELL_STEP.exec(from) ?? [];
   if (token === undefined) return streamsAt(locate(from, folder), options, wanted);
   if (!files) throw new RunError('INVALID_OPTION', 'It needs a location in "from", unless it follows a shell step.');
-  return within ? streamsAt(join(files.folder, within), options, wanted) : [sourceOfFiles(files, options)];
+  if (!within) return [await sourceOfShellFiles(files, options)];
+  const location = join(files.folder, within);
+  const pinned = await withGivenTypes((each) => source(location, each), options, files, withoutExtension(within));
+  return streamsAt(location, pinned, wanted);
 }
 
 function load(parameters: z.infer<typeof loadParameters>, folder: string): StreamPlan {
   const { from = '{previous_dir}', name, resources, schema, ...rest } = parameters;
+  for (const [field, type] of Object.entries(rest.types ?? {})) parsePin(field, type);
   const isOfShellStep = OF_SHELL_STEP.test(from);
   const schemaFile = typeof schema === 'string' ? locate(schema, folder) : undefined;
   const ownSchema = typeof schema === 'string' ? undefined : schema;

@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { oneAfterAnother } from '../../graph/fan-in.ts';
 import type { Operator } from '../../graph/operator.ts';
-import { sourceOfFiles } from '../../sequence/index.ts';
 import { rename, select } from '../../steps/columns/index.ts';
 import { flatten, print } from '../../steps/rows/index.ts';
 import {
@@ -18,6 +17,7 @@ import {
   withRows,
 } from '../package.ts';
 import { builtIn, type StepContext } from '../plan.ts';
+import { sourceOfShellFiles } from '../shell-files.ts';
 import { deriveStep } from './derive.ts';
 import { eachTable, through, withRenamedFields } from './each-table.ts';
 import { filterStep } from './filter.ts';
@@ -65,7 +65,7 @@ async function concatenated(
   for (const table of files ? [] : chosen)
     parts.push(aliases ? await aligned(table, aliases, context) : await settle(table, graph));
   const inputs = parts.map(({ rows }) => rows);
-  const all = graph.step(files ? sourceOfFiles(files) : IN_TURN, inputs, step);
+  const all = graph.step(files ? await sourceOfShellFiles(files) : IN_TURN, inputs, step);
   const rows = aliases ? graph.step(select(Object.keys(aliases)), [all], step) : all;
   // Reversed, because a field's last description counts. One part's constraints need not hold of another.
   const described = parts.toReversed().flatMap(({ descriptor }) => descriptor.schema?.fields ?? []);

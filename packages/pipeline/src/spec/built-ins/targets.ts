@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import {
   type Destination,
   Endpoint,
@@ -54,6 +55,7 @@ async function saved(
 function save(location: string, resources: Selector, settings: WriteOptions): StreamPlan {
   return {
     hasEffects: true,
+    writes: [location],
     async transform(pack, context) {
       const tables = chooseTables(pack, resources);
       const endpoint = Endpoint.at(location, settings.format);
@@ -86,6 +88,7 @@ function publishable(pack: Package): JsonObject {
 function dump(location: string, selector: Selector, allowEmpty: boolean | undefined): StreamPlan {
   return {
     hasEffects: true,
+    writes: [location, ...(basename(location) === 'datapackage.json' ? [dirname(location)] : [])],
     async transform(incoming, context) {
       const { graph } = context;
       const pack = await withChanged(incoming, chooseTables(incoming, selector), (table) => settle(table, graph));
@@ -159,6 +162,7 @@ export const TARGETS = {
     z.strictObject({ engine: text.default('env://DPP_DB_ENGINE'), tables: z.record(z.string(), sqlTable) }),
     ({ engine, tables }, folder) => ({
       hasEffects: true,
+      writes: [locate(engine, folder)],
       async transform(incoming, context) {
         const endpoint = Endpoint.at(locate(engine, folder));
         let pack = incoming;
