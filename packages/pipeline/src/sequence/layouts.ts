@@ -1,7 +1,8 @@
-import { copyFile, readFile, writeFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { copyFile, readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { given, type ReadOptions, type ReadRequest, type Table, type TableFacts } from '@decant/core';
-import { firstBytes, type Input, isGzip, readInput, unlessMissing } from '@decant/io';
+import { FileInput, firstBytes, type Input, isGzip, readInput, unlessMissing } from '@decant/io';
 import { hashOf } from './digests.ts';
 import { RECORDS } from './manifest.ts';
 import type { Work } from './task.ts';
@@ -14,6 +15,15 @@ type Layout = Pick<ReadOptions, 'delimiter' | 'quote' | 'escape' | 'header' | 'r
 async function keyOf(input: Input): Promise<string> {
   const [line] = (await firstBytes(input, LONGEST_LINE)).toString('latin1').split(/[\r\n]/, 1);
   return hashOf(line);
+}
+
+async function hasBlankRow(path: string): Promise<boolean> {
+  let begun = '';
+  for await (const chunk of createReadStream(path, 'latin1')) {
+    if (/\n,*\r?\n/.test(begun + chunk)) return true;
+    begun = /\n,*\r?$/.exec(begun + chunk)?.[0] ?? '';
+  }
+  return false;
 }
 
 /**
@@ -54,6 +64,22 @@ export class Layouts {
       ...(isUsual && { quote: '"', escape: '"' }),
       keepBlankRows: hasBlankRows || this.#known.get(key)?.keepBlankRows,
     });
+  }
+
+  /** Notes a CSV file that Decant wrote, in which no row is a title, a note or a total. */
+  async addWritten(path: string): Promise<void> {
+    const key = await keyOf(new FileInput(path, await stat(path)));
+    const keepBlankRows = (await hasBlankRow(path)) || this.#known.get(key)?.keepBlankRows;
+    this.#known.set(key, { delimiter: ',', quote: '"', escape: '"', header: 1, range: '1:', keepBlankRows });
+  }
+
+  /** The layout that all of these files are known to have. */
+  async sharedBy(paths: readonly string[]): Promise<Layout | undefined> {
+    const layouts = new Set<Layout | undefined>();
+    for (const path of this.#known.size > 0 ? paths : []) {
+      layouts.add(this.#known.get(await keyOf(new FileInput(path, await stat(path)))));
+    }
+    return layouts.size === 1 ? [...layouts][0] : undefined;
   }
 
   async read(input: Input, request: ReadRequest): Promise<Table> {

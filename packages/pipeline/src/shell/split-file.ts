@@ -2,9 +2,9 @@ import { createWriteStream } from 'node:fs';
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { badRowError, type RawBatch, RunError, type Table, throwIfAborted } from '@decant/core';
+import { badRowError, given, type RawBatch, RunError, type Table, throwIfAborted } from '@decant/core';
 import { codeOf, extensionOf, FileInput, gunzipped, isGzip, openText, readInput, stemOf } from '@decant/io';
-import type { Layouts } from '../sequence/layouts.ts';
+import { Layouts } from '../sequence/layouts.ts';
 import type { Work } from '../sequence/task.ts';
 import { LineReader } from './line-reader.ts';
 import type { SplitOptions } from './steps.ts';
@@ -71,7 +71,13 @@ export async function splitFile(path: string, options: SplitOptions, work: Work,
   const name = relative(work.inputs.folder, path);
   const input = new FileInput(path, await stat(path));
   const notify = ({ message }: { message: string }): void => log.write('warn', `${name}: ${message}`);
-  const table = await readInput(input, { encoding, delimiter, header: headerLine, notify, signal });
+  const known = await (await Layouts.of(work.inputs.folder)).sharedBy([path]);
+  const table = await readInput(input, {
+    ...known,
+    ...given({ encoding, delimiter, header: headerLine }),
+    notify,
+    signal,
+  });
   const { format, dialect, headerLines = [] } = table.facts ?? {};
   if (!dialect && format !== 'ndjson' && format !== 'json') {
     await table.close?.();
@@ -96,7 +102,11 @@ export async function splitFile(path: string, options: SplitOptions, work: Work,
       };
       const partPath = `${stem}_${String(++number).padStart(5, '0')}${extensionOf(path)}`;
       await writeNew(partPath, part(header));
-      await layouts.addPart(new FileInput(partPath, await stat(partPath)), table.facts ?? {}, hasBlankRows);
+      await layouts.addPart(
+        new FileInput(partPath, await stat(partPath)),
+        table.facts ?? {},
+        hasBlankRows || known?.keepBlankRows === true,
+      );
     }
   } finally {
     await lines.close();

@@ -5,7 +5,7 @@ import type { StepStats } from '../graph/meter.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
 import { type Checkpoint, type Inputs, runSequence, type Task } from '../sequence/index.ts';
 import { type ShellStep, shellTask } from '../shell/index.ts';
-import { type Landed, readBypassing, readPackage, writePackage } from './checkpoint.ts';
+import { type Landed, noteLayouts, readBypassing, readPackage, writePackage } from './checkpoint.ts';
 import { inputOf } from './input.ts';
 import type { SpecPipeline } from './read-spec.ts';
 import type { SpecStep } from './read-step.ts';
@@ -122,11 +122,13 @@ class PipelineRun {
       name,
       reuse: reuseOf(steps, { isFirst: !previous, isLast: !next }),
       recipe: (_, site) => recipeOf(steps, settings, site),
-      run: async (work) =>
-        this.#runStreams(steps, {
+      run: async (work) => {
+        await this.#runStreams(steps, {
           ...(await startOf(work.inputs)),
           after: next && ((pack, graph) => writePackage(pack, format, work, { graph, name, variables })),
-        }),
+        });
+        if (next && format === 'csv') await noteLayouts(work);
+      },
       landed: async (checkpoint) => {
         this.#lastPackage = checkpoint;
       },

@@ -3,6 +3,7 @@ import { relative } from 'node:path';
 import type { FieldType, ReadOptions, SourceStream } from '@decant/core';
 import type { Graph } from '../graph/graph.ts';
 import { type Inputs, sourceOfFiles } from '../sequence/index.ts';
+import { Layouts } from '../sequence/layouts.ts';
 import { PART_NUMBER } from '../shell/split-file.ts';
 import { type Package, pathFor, type Resource, withAdded } from './package.ts';
 
@@ -16,20 +17,24 @@ export interface ShellFiles extends Inputs {
   readonly areParts: boolean;
 }
 
-/** CSV can't show these: the text `123` would come back as a number, `N/A` as null, and an object as text. */
-const UNSEEN_IN_CSV: readonly (FieldType | undefined)[] = ['string', 'json', 'binary'];
+/** CSV can't show these: the text `123` would come back as a number, `N/A` as null, and NaN or an object as text. */
+const UNSEEN_IN_CSV: readonly (FieldType | undefined)[] = ['string', 'float', 'json', 'binary'];
 
 export function withoutExtension(name: string): string {
   return name.replace(/(\.\w+)?(\.gz)?$/, '');
 }
 
-/** Pins for a source of delimited text, from the table of that stem, or else from all that agree on a field. */
-export async function withGivenTypes(
+/**
+ * How to read these files, from what is known of those that went in: their layout, and for delimited text the types of
+ * the table of that stem, or else those on which all agree.
+ */
+export async function readOptionsFor(
+  { folder, files, given }: ShellFiles,
   open: (options: ReadOptions) => SourceStream,
-  options: ReadOptions,
-  { given }: ShellFiles,
+  wanted: ReadOptions,
   stem = '',
 ): Promise<ReadOptions> {
+  const options = { ...(await (await Layouts.of(folder)).sharedBy(files)), ...wanted };
   if (given.size === 0 || options.schema !== undefined) return options;
   const start = open({ ...options, limit: 1 });
   try {
@@ -56,7 +61,7 @@ export async function sourceOfShellFiles(
   stem?: string,
 ): Promise<SourceStream> {
   const open = (settings: ReadOptions): SourceStream => sourceOfFiles(files, settings);
-  return open(await withGivenTypes(open, options, files, stem));
+  return open(await readOptionsFor(files, open, options, stem));
 }
 
 /** A table for each file. The parts of one file are one table again, for a part alone may suggest other types. */

@@ -11,6 +11,7 @@ import {
   source,
   without,
 } from '@decant/core';
+import { isGlob, matchesOf } from '@decant/io';
 import { z } from 'zod';
 import { type ResourceDescriptor, urlOf } from '../../executor/descriptor.ts';
 import { locate } from '../locations.ts';
@@ -28,7 +29,7 @@ import {
   withChanged,
 } from '../package.ts';
 import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
-import { sourceOfShellFiles, withGivenTypes, withoutExtension } from '../shell-files.ts';
+import { readOptionsFor, sourceOfShellFiles, withoutExtension } from '../shell-files.ts';
 import { anyValue, count, forResources, layoutOptions, names, selector, tableSchema, text } from './shapes.ts';
 
 const OF_SHELL_STEP = /^\{previous_(?:file|dir)\}(?:\/(.*))?$/s;
@@ -132,7 +133,11 @@ async function streamsFor(
   if (!files) throw new RunError('INVALID_OPTION', 'It needs a location in "from", unless it follows a shell step.');
   if (!within) return [await sourceOfShellFiles(files, options)];
   const location = join(files.folder, within);
-  const pinned = await withGivenTypes((each) => source(location, each), options, files, withoutExtension(within));
+  const picked = {
+    ...files,
+    files: isGlob(within) ? await matchesOf(location) : files.files.filter((file) => file === location),
+  };
+  const pinned = await readOptionsFor(picked, (each) => source(location, each), options, withoutExtension(within));
   return streamsAt(location, pinned, wanted);
 }
 

@@ -67,22 +67,36 @@ describe('what a pipeline writes is not its next input', () => {
 });
 
 describe('values go through shell steps unchanged', () => {
-  const rows = '{"a":"123","b":"true","c":{"x":1.5},"d":"N/A","e":1}\n{"a":"4","b":"false","c":[1],"d":"5","e":2}\n';
+  const tables = [
+    '{"a":"123","b":"true","c":{"x":1.5},"d":"N/A","e":1}\n{"a":"4","b":"false","c":[1],"d":"5","e":2}\n',
+    '{"name":"a","n":1,"m":2}\n{"name":"b","n":3,"m":4}\n{"name":"Total","n":4,"m":6}\n',
+    '{"a":"x","b":"y"}\n{"a":null,"b":null}\n{"a":"Note: none","b":null}\n',
+    '{"v":"a;b"}\n{"v":null}\n',
+    '{"1":5,"2":6}\n{"1":7,"2":8}\n',
+  ];
   const copy = ['multi', { command: 'cp {file_path} {file}' }];
   test.each([
     [[copy]],
     [[copy, ['load']]],
     [[copy, ['load', { from: '{previous_dir}/in.csv' }]]],
+    [
+      [
+        ['split', { rows: 9 }],
+        ['load', { from: '{previous_dir}/*.csv' }],
+      ],
+    ],
     [[['split', { rows: 1 }], copy]],
     [[['split', { rows: 1 }], 'concatenate']],
   ])('%j', async (steps) => {
-    const { run, read } = project({ 'in.ndjson': rows }, [
-      ['load', { from: 'in.ndjson' }],
-      ...(steps as never[]),
-      ['save', { to: 'out.ndjson' }],
-    ]);
-    await run();
-    expect(read('out.ndjson')).toBe(rows);
+    for (const rows of tables) {
+      const { run, read } = project({ 'in.ndjson': rows }, [
+        ['load', { from: 'in.ndjson' }],
+        ...(steps as never[]),
+        ['save', { to: 'out.ndjson' }],
+      ]);
+      await run();
+      expect(read('out.ndjson')).toBe(rows);
+    }
   });
 
   test('the parts of a file are typed as the whole is', async () => {
