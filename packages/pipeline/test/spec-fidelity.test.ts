@@ -143,6 +143,11 @@ describe('a spec', () => {
     },
   );
 
+  test('says when a shell step has left nothing to read', async () => {
+    const { run } = project({}, [['single', { command: 'echo a,b' }], 'concatenate']);
+    await expect(run()).rejects.toThrow('The shell step before it wrote no file.');
+  });
+
   test('says that it validates no foreign key', async () => {
     const foreignKeys = [{ fields: 'n', reference: { resource: 'other', fields: 'n' } }];
     const { run, log } = project({ 'in.csv': 'n\n1\n' }, [

@@ -130,7 +130,8 @@ export function choose({ resources }: Package, selector: Selector): Resource[] {
 export function chooseTables(pack: Package, selector: Selector): LocalResource[] {
   const chosen = choose(pack, selector);
   if (chosen.some(hasRows)) return chosen.filter(hasRows);
-  const hint = chosen.length > 0 ? 'Remote resources have none until the step "downloader".' : 'Begin with "load".';
+  const ofNone = pack.isOfFiles ? 'The shell step before it wrote no file.' : 'Begin with "load".';
+  const hint = chosen.length > 0 ? 'Remote resources have none until the step "downloader".' : ofNone;
   throw new RunError('INVALID_OPTION', 'No rows reach this step.', { hint });
 }
 
