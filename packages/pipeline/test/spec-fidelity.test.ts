@@ -57,7 +57,7 @@ describe('what a pipeline writes is not its next input', () => {
   });
 
   test('when a command writes it', async () => {
-    const { run } = project({ 'in.txt': 'b\na\n' }, [
+    const { run } = project({ 'in.txt': 'b\na\n', '__pycache__/rates.pyc': '' }, [
       ['single', { command: 'sort {previous_file} > sorted' }],
       ['single', { command: 'cp {previous_file} {script_dir}/result.txt' }],
     ]);

@@ -15,6 +15,9 @@ import { isCheckpointName } from './checkpoint-name.ts';
 import { Layouts } from './layouts.ts';
 import type { Inputs } from './task.ts';
 
+/** Python makes its folder beside a script's imports, during the first run. */
+const OF_TOOLS = ['node_modules', '__pycache__'];
+
 async function* walk(folder: string, skips: (path: string) => boolean, above: string[] = []): AsyncGenerator<string> {
   const real = await realpath(folder);
   if (above.includes(real)) return;
@@ -62,7 +65,7 @@ export async function initialFiles(location: string, options: InitialFilesOption
   };
   if (stats?.isDirectory()) {
     const root = await realpath(location);
-    return filesIn(root, (path) => basename(path) === 'node_modules' || isOwn(path, root));
+    return filesIn(root, (path) => OF_TOOLS.includes(basename(path)) || isOwn(path, root));
   }
   if (stats) throw new RunError('UNSUPPORTED', 'It is neither a file nor a folder.', { dataset: location });
   if (!isGlob(location)) throw new RunError('NOT_FOUND', 'There is no such file or folder.', { dataset: location });
