@@ -150,6 +150,21 @@ test('uniqueness is exact past what memory holds', async () => {
   ]);
 });
 
+test('repeats are found among whole numbers that rise, leap and fall back', async () => {
+  const rising = Array.from({ length: 280_000 }, (_, row) => (row < 100 ? row : row * 2));
+  const falling = Array.from({ length: 280_000 }, (_, row) => -1 - row);
+  const keys = [...rising, ...falling, 201, 50, 400, 559_998, 201, -7, '', 0];
+  const result = await audit(csv(`k,v\n${keys.join(',x\n')},x\n`), { check: [{ field: 'k', unique: true }] });
+  expect(result.checks[0].examples.map(({ reason }) => reason)).toEqual([
+    '"50" is already on line 52.',
+    '"400" is already on line 202.',
+    '"559998" is already on line 280001.',
+    '"201" is already on line 560002.',
+    '"-7" is already on line 280008.',
+    '"0" is already on line 2.',
+  ]);
+});
+
 const LOAD = 'id,price\n1,-5\n1,4\n2,6\n2,7\n';
 const GATE = [
   { primaryKey: 'id' },

@@ -1,4 +1,8 @@
 import { openSpill, type Spill } from '@decant/io';
+import { RisingKeys } from './rising-keys.ts';
+
+/** A key of one short whole number is that number. Any other is its texts, as a JSON array. */
+export type Key = number | string;
 
 /** Roughly what the keys may take in memory before they move to disk. */
 const MOST_BYTES = 16 << 20;
@@ -6,39 +10,48 @@ const BYTES_PER_ENTRY = 64;
 
 interface OnDisk {
   readonly spill: Spill;
-  insert(key: string, position: number): boolean;
-  find(key: string): number | undefined;
+  insert(key: Key, position: number): boolean;
+  find(key: Key): number | undefined;
 }
 
 async function openOnDisk(): Promise<OnDisk> {
-  const spill = await openSpill('CREATE TABLE seen (key TEXT PRIMARY KEY, position REAL) WITHOUT ROWID');
-  const insert = spill.prepare<[string, number]>('INSERT OR IGNORE INTO seen VALUES (?, ?)');
-  const find = spill.prepare<[string], number>('SELECT position FROM seen WHERE key = ?').pluck();
+  // A BLOB column keeps numbers and text as they are given.
+  const spill = await openSpill('CREATE TABLE seen (key BLOB PRIMARY KEY, position REAL) WITHOUT ROWID');
+  const insert = spill.prepare<[Key, number]>('INSERT OR IGNORE INTO seen VALUES (?, ?)');
+  const find = spill.prepare<[Key], number>('SELECT position FROM seen WHERE key = ?').pluck();
   return { spill, insert: (key, position) => insert.run(key, position).changes > 0, find: (key) => find.get(key) };
 }
 
 /** Where each key was first seen, exactly, for any number of keys. */
 export class KeyIndex {
-  readonly #inMemory = new Map<string, number>();
+  readonly #rising = new RisingKeys();
+  readonly #inMemory = new Map<Key, number>();
   #bytes = 0;
   #onDisk: OnDisk | undefined;
 
   /** Adds a key if it is new. Otherwise gives the position at which it was first seen. */
-  claim(key: string, position: number): number | undefined {
+  claim(key: Key, position: number): number | undefined {
+    if (typeof key === 'number') {
+      if (this.#rising.append(key, position)) return undefined;
+      const risen = this.#rising.positionOf(key);
+      if (risen !== undefined) return risen;
+    }
     if (this.#onDisk) return this.#onDisk.insert(key, position) ? undefined : this.#onDisk.find(key);
     const first = this.#inMemory.get(key);
     if (first !== undefined) return first;
     this.#inMemory.set(key, position);
-    this.#bytes += key.length + BYTES_PER_ENTRY;
+    this.#bytes += (typeof key === 'string' ? key.length : 0) + BYTES_PER_ENTRY;
     return undefined;
   }
 
-  has(key: string): boolean {
+  has(key: Key): boolean {
+    if (typeof key === 'number' && this.#rising.positionOf(key) !== undefined) return true;
     return this.#onDisk ? this.#onDisk.find(key) !== undefined : this.#inMemory.has(key);
   }
 
-  keys(): Iterable<string> {
-    return this.#onDisk?.spill.prepare<[], string>('SELECT key FROM seen').pluck().iterate() ?? this.#inMemory.keys();
+  *keys(): Generator<Key> {
+    yield* this.#rising.keys();
+    yield* this.#onDisk?.spill.prepare<[], Key>('SELECT key FROM seen').pluck().iterate() ?? this.#inMemory.keys();
   }
 
   /** Call between batches. */

@@ -1,25 +1,32 @@
 import { type Batch, quote, RunError, type SourceStream, traceRow, type Value } from '@decant/core';
 import { canonicalText } from '../canonical.ts';
 import { type CellReader, Readers } from './cells.ts';
-import { KeyIndex } from './key-index.ts';
+import { type Key, KeyIndex } from './key-index.ts';
 import type { Rule } from './rule.ts';
 
-/** The key of each row as text; undefined where part of it is missing. */
-function keysOf(readers: readonly CellReader[], batch: Batch): (string | undefined)[] {
-  const parts = readers.map((reader) => {
-    const { values, misfits } = reader.read(batch);
-    const texts = values.map((value) => (value === null ? null : canonicalText(value, reader.field.type)));
+const SHORT_INTEGER = /^(0|-?[1-9]\d{0,14})$/;
+
+function keyOf(texts: readonly Value[]): Key | undefined {
+  if (texts.includes(null)) return undefined;
+  return texts.length === 1 && SHORT_INTEGER.test(String(texts[0])) ? Number(texts[0]) : JSON.stringify(texts);
+}
+
+/** The key of each row; undefined where part of it is missing. */
+function keysOf(readers: readonly CellReader[], batch: Batch): readonly (Key | undefined)[] {
+  const cells = readers.map((reader) => reader.read(batch));
+  const isShortInteger = (value: Value): value is number => Number.isInteger(value) && Math.abs(value as number) < 1e15;
+  const { values } = cells[0];
+  if (cells.length === 1 && values.every(isShortInteger)) return values;
+  const parts = cells.map(({ values, misfits }, place) => {
+    const texts = values.map((value) => (value === null ? null : canonicalText(value, readers[place].field.type)));
     for (const { row, value = null } of misfits) texts[row] = value;
     return texts;
   });
-  return parts[0].map((_, row) => {
-    const texts = parts.map((part) => part[row]);
-    return texts.includes(null) ? undefined : JSON.stringify(texts);
-  });
+  return values.map((_, row) => keyOf(parts.map((part) => part[row])));
 }
 
-function shownKey(key: string): { value: Value; text: string } {
-  const parts: string[] = JSON.parse(key);
+function shownKey(key: Key): { value: Value; text: string } {
+  const parts: string[] = typeof key === 'number' ? [String(key)] : JSON.parse(key);
   return { value: parts.length === 1 ? parts[0] : parts, text: parts.map(quote).join(', ') };
 }
 

@@ -1,3 +1,4 @@
+import { firstWhere } from '../first-where.ts';
 import { orderOf } from './order.ts';
 
 function runningTotals(counts: Float64Array, order: Int32Array): Float64Array {
@@ -33,29 +34,22 @@ export class Distribution {
   }
 
   countBelow(limit: number): number {
-    return this.#countOfFirst(this.#firstWhere((index) => this.#values[this.#order[index]] >= limit));
+    return this.#countOfFirst(firstWhere(this.#order.length, (index) => this.#values[this.#order[index]] >= limit));
   }
 
   countAbove(limit: number): number {
-    return this.#count - this.#countOfFirst(this.#firstWhere((index) => this.#values[this.#order[index]] > limit));
+    return (
+      this.#count -
+      this.#countOfFirst(firstWhere(this.#order.length, (index) => this.#values[this.#order[index]] > limit))
+    );
   }
 
   #valueAt(rank: number): number {
-    return this.#values[this.#order[this.#firstWhere((index) => this.#countOfFirst(index + 1) > rank)]];
+    return this.#values[this.#order[firstWhere(this.#order.length, (index) => this.#countOfFirst(index + 1) > rank)]];
   }
 
   #countOfFirst(length: number): number {
     if (length === 0) return 0;
     return this.#cumulative?.[length - 1] ?? Math.round((length * this.#count) / this.#values.length);
-  }
-
-  #firstWhere(holds: (index: number) => boolean): number {
-    let [low, high] = [0, this.#values.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (holds(middle)) high = middle;
-      else low = middle + 1;
-    }
-    return low;
   }
 }
