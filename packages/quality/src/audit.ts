@@ -11,7 +11,7 @@ import {
 } from '@decant/core';
 import type { CheckResult, Checks } from './checks/check.ts';
 import { Checker } from './checks/checker.ts';
-import { loadChecks } from './checks/load.ts';
+import { type LoadedChecks, loadChecks } from './checks/load.ts';
 import { type Finding, findingsOf } from './findings.ts';
 import { type Probes, probing } from './probe.ts';
 import { RowTally } from './row-tally.ts';
@@ -41,46 +41,53 @@ export interface Audit {
   readonly notices: readonly Notice[];
 }
 
+interface Job extends Control {
+  readonly loaded: LoadedChecks | undefined;
+  readonly allowEmpty: boolean | undefined;
+  readonly probes: Probes;
+}
+
 /** The statistics of every field, what is remarkable in them, and the outcome of any checks. */
 export async function audit(from: SourceLike, options: AuditOptions = {}): Promise<Audit> {
   const { signal, onProgress, check, allowEmpty, probes = {}, ...reading } = options;
   const loaded = check === undefined ? undefined : await loadChecks(check);
-  return withSource(from, reading, async (input) => {
-    const attempt = async (mayGuess: boolean): Promise<Audit> => {
-      let statistics: TableStatistics | undefined;
-      const control: Control = {
-        signal,
-        onProgress(progress) {
-          if (progress.fraction) statistics?.expect(progress.rows / progress.fraction);
-          onProgress?.(progress);
-        },
-      };
-      let checker: Checker | undefined;
-      try {
-        const guess = mayGuess ? await input.guess(control) : undefined;
-        await input.initialize(control);
-        statistics = new TableStatistics(input.fields);
-        const ownProbes = probing(probes).start(input.fields);
-        checker =
-          loaded &&
-          new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
-        const rows = new RowTally();
-        for await (const batch of input.batches({ ...control, badRows: 'keep' })) {
-          await statistics.probe(batch);
-          await ownProbes.process(batch);
-          await checker?.process(batch);
-          rows.add(batch);
-        }
-        if (!guess?.isWrong) return await auditOf(input, rows, await statistics.summaries(), checker?.results());
-      } finally {
-        statistics?.close();
-        checker?.close();
-      }
-      return attempt(false);
-    };
-    // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
-    return attempt(!loaded && Object.keys(probes).length === 0);
-  });
+  const job: Job = { signal, onProgress, loaded, allowEmpty, probes };
+  // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
+  const mayGuess = !loaded && Object.keys(probes).length === 0;
+  return withSource(from, reading, (input) => attempt(input, job, mayGuess));
+}
+
+async function attempt(input: SourceStream, job: Job, mayGuess: boolean): Promise<Audit> {
+  const { signal, onProgress, loaded, allowEmpty, probes } = job;
+  let expectedRows = 0;
+  const control: Control = {
+    signal,
+    onProgress(progress) {
+      if (progress.fraction) expectedRows = progress.rows / progress.fraction;
+      onProgress?.(progress);
+    },
+  };
+  const guess = mayGuess ? await input.guess(control) : undefined;
+  await input.initialize(control);
+  const statistics = new TableStatistics(input.fields);
+  const ownProbes = probing(probes).start(input.fields);
+  const checker =
+    loaded && new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
+  const rows = new RowTally();
+  try {
+    for await (const batch of input.batches({ ...control, badRows: 'keep' })) {
+      rows.add(batch);
+      statistics.expect(Math.max(expectedRows, rows.rowCount));
+      await statistics.probe(batch);
+      await ownProbes.process(batch);
+      await checker?.process(batch);
+    }
+    if (!guess?.isWrong) return await auditOf(input, rows, await statistics.summaries(), checker?.results());
+  } finally {
+    statistics.close();
+    checker?.close();
+  }
+  return attempt(input, job, false);
 }
 
 export async function auditOf(

@@ -10,7 +10,7 @@ function runningTotals(counts: Float64Array, order: Int32Array): Float64Array {
   return totals;
 }
 
-/** Numbers in order, each with how many values it stands for. */
+/** Numbers in order, each with how many values it stands for. It is good only until the next one is made. */
 export class Distribution {
   readonly #values: Float64Array;
   readonly #order: Int32Array;

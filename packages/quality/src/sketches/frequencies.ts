@@ -52,10 +52,8 @@ export class Frequencies {
 
   /** Counts a run that has its hashes, and whose texts are in `view`. */
   add(run: Run, view: DataView): void {
-    const { length, lows, highs } = run;
-    const sketch = this.#sketch;
-    if (sketch) for (let at = 0; at < length; at++) sketch.add(lows[at], highs[at]);
-    const sizes = this.#table.size + length;
+    this.#sketch?.addRun(run);
+    const sizes = this.#table.size + run.length;
     this.#table.add(run, view);
     this.hasRepeats ||= this.#table.size < sizes;
     this.#keepWithinLimit();

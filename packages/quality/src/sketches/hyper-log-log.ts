@@ -1,3 +1,5 @@
+import { prefetch, type Run } from './run.ts';
+
 /** Estimates how many different hashes it has been given. Its standard error is 1.04 / √(2^precision). */
 export class HyperLogLog {
   readonly registers: Uint8Array;
@@ -11,8 +13,14 @@ export class HyperLogLog {
   add(low: number, high: number): void {
     const known = this.registers[low & this.#mask];
     const rise = Math.clz32(high) + 1 - known;
-    // The greater of the two, with no branch to guess wrong while the register is on its way from memory.
+    // The greater of the two, with no branch to guess wrong.
     this.registers[low & this.#mask] = known + (rise & ~(rise >> 31));
+  }
+
+  addRun(run: Run): void {
+    const { length, lows, highs } = run;
+    prefetch(this.registers, run);
+    for (let at = 0; at < length; at++) this.add(lows[at], highs[at]);
   }
 
   merge(registers: Uint8Array): void {

@@ -45,3 +45,17 @@ export class Run {
     this.weights.fill(1, 0, count);
   }
 }
+
+/** Keeps the compiler from dropping loads whose values nobody wants. */
+const sink = new Int32Array(1);
+
+/**
+ * Brings into the cache the places that a run's hashes pick in a table whose length is a power of two. In a loop of
+ * nothing but loads, the processor waits for many at once.
+ */
+export function prefetch(table: Int32Array | Uint8Array, { length, lows }: Run): void {
+  const mask = table.length - 1;
+  let seen = 0;
+  for (let at = 0; at < length; at++) seen |= table[lows[at] & mask];
+  sink[0] = seen;
+}

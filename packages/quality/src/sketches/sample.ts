@@ -1,3 +1,6 @@
+/** Steep, because memory costs nothing until it is touched, while outgrown arrays linger. */
+const GROWTH = 16;
+
 export interface SampleState {
   readonly stride: number;
   readonly values: Float64Array;
@@ -9,7 +12,7 @@ export class Sample {
   /** How many numbers each kept one stands for. */
   stride = 1;
   readonly #capacity: number;
-  #values = new Float64Array(64);
+  #values = new Float64Array(48);
   #size = 0;
   #toSkip = 0;
   /** How many of the current stride come after the one that is picked. */
@@ -37,7 +40,7 @@ export class Sample {
   }
 
   state(): SampleState {
-    return { stride: this.stride, values: this.values, cursor: [this.#toSkip, this.#afterPick, this.#random] };
+    return { stride: this.stride, values: this.values.slice(), cursor: [this.#toSkip, this.#afterPick, this.#random] };
   }
 
   /** An empty sample becomes the other, and goes on to pick just what that would have. */
@@ -59,7 +62,7 @@ export class Sample {
 
   #keep(value: number): void {
     if (this.#size === this.#values.length) {
-      const larger = new Float64Array(Math.min(this.#size * 4, this.#capacity + 1));
+      const larger = new Float64Array(Math.min(this.#size * GROWTH, this.#capacity + 1));
       larger.set(this.#values);
       this.#values = larger;
     }

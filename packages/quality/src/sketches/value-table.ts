@@ -1,5 +1,5 @@
 import { ByteWriter, TextBuffer } from '@decant/core';
-import { RUN_LENGTH, Run } from './run.ts';
+import { prefetch, RUN_LENGTH, Run } from './run.ts';
 
 /** Longer values are counted in full, but only their start is kept for showing. */
 const KEPT_BYTES = 96;
@@ -66,17 +66,23 @@ export class ValueTable {
   add(run: Run, view: DataView): void {
     const known = this.size;
     this.#reserve(known + run.length);
-    if (this.#index.length > SMALL_INDEX) this.#prefetch(run);
+    prefetch(this.#index, run);
+    if (known > RUN_LENGTH) this.#prefetchEntries(run);
     this.size = this.#count(run);
     this.#kept.reserve((this.size - known) * KEPT_BYTES);
     this.#kept.length = this.#keepTexts(known, run, view);
   }
 
-  /** Touches the slots that a run will need. With no branches here, the processor waits for many of them at once. */
-  #prefetch({ length, lows, entries }: Run): void {
+  /** Like `prefetch`, for the entry in each value's first slot. What it leaves in `entries` means nothing. */
+  #prefetchEntries({ length, lows, entries }: Run): void {
+    const words = this.#words;
     const index = this.#index;
     const mask = index.length - 1;
-    for (let at = 0; at < length; at++) entries[at] = index[lows[at] & mask];
+    for (let at = 0; at < length; at++) entries[at] = index[lows[at] & mask] & mask;
+    let seen = 0;
+    // Takes 1 from all but 0, so that a free slot stays within the array.
+    for (let at = 0; at < length; at++) seen |= words[(entries[at] + (-entries[at] >> 31)) * WORDS + LENGTH_AND_TAG];
+    entries[0] = seen;
   }
 
   /** Gives the new size. */
@@ -137,14 +143,15 @@ export class ValueTable {
   }
 
   state(): ValueTableState {
-    return { size: this.size, words: this.#words.subarray(0, this.size * WORDS), kept: this.text.bytes };
+    return { size: this.size, words: this.#words.slice(0, this.size * WORDS), kept: new Uint8Array(this.text.bytes) };
   }
 
   merge(other: ValueTableState): void {
     const view = new DataView(other.kept.buffer, other.kept.byteOffset, other.kept.length);
-    // A copy, because doubles must lie at a multiple of eight bytes.
-    const words = other.words.slice();
-    const doubles = new Float64Array(words.buffer);
+    // Doubles must lie at a multiple of eight bytes.
+    const words = other.words.byteOffset % 8 === 0 ? other.words : other.words.slice();
+    this.#reserve(other.size);
+    const doubles = new Float64Array(words.buffer, words.byteOffset, other.size * DOUBLES);
     for (let first = 0; first < other.size; first += RUN_LENGTH) {
       merging.length = Math.min(RUN_LENGTH, other.size - first);
       for (let at = 0, entry = first; at < merging.length; at++, entry++) {

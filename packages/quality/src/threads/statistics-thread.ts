@@ -7,7 +7,7 @@ import type { FieldSummary } from '../statistics/summary.ts';
 import { NOT_READY, type Request, unboxDecimals } from './messages.ts';
 import { share } from './shared-batch.ts';
 
-const MOST_WAITING_BYTES = 6 << 20;
+const MOST_WAITING_BYTES = 4 << 20;
 
 /** A second thread, which takes over the statistics of some fields. */
 export class StatisticsThread {
@@ -29,7 +29,7 @@ export class StatisticsThread {
       workerData: this.#finished,
       execArgv: [],
       // It makes little garbage, so a large nursery would only take memory.
-      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+      resourceLimits: { maxYoungGenerationSizeMb: 2 },
     });
     this.#worker.on('message', (summaries: unknown) => {
       if (summaries) this.#summaries = unboxDecimals(summaries) as FieldSummary[];

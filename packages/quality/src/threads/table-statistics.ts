@@ -23,7 +23,6 @@ export class TableStatistics {
   /** Nested values and bytes stay: most of their cost is in making text of them, which can't move. */
   readonly #movable: number[];
   #thread: StatisticsThread | undefined;
-  #rowCount = 0;
   #idleBatches = 0;
 
   constructor(fields: readonly Field[]) {
@@ -33,15 +32,13 @@ export class TableStatistics {
     this.#movable = [...fields.keys()].filter((index) => !['json', 'binary'].includes(fields[index].type));
   }
 
-  /** Lets it start the thread ahead of need. */
+  /** Starts the thread, if so many rows are worth one. */
   expect(rowCount: number): void {
     if (this.#thread || rowCount * this.#movable.length < CELLS_WORTH_A_THREAD) return;
     if (availableParallelism() > 1) this.#thread = new StatisticsThread();
   }
 
   async probe(batch: Batch): Promise<void> {
-    this.#rowCount += batch.length;
-    this.expect(this.#rowCount);
     if (this.#thread?.isReady) {
       this.#balance(this.#thread);
       await this.#thread.probe(batch);
