@@ -69,20 +69,27 @@ test('a file with no surprise is read once, and one with a surprise again', asyn
   expect([await readings('12345678'), await readings('7.5')]).toEqual([1, 2]);
 });
 
-test('a key that first shows late is a field, even one that is pinned or selected', async () => {
+test('a key that first shows late is a field, even one that is pinned, selected or renamed', async () => {
   const lines = Array.from({ length: ROWS }, (_, id) =>
     JSON.stringify(id === ROWS - 1 ? { id, late: 1 } : { id, pad: PADDING }),
   );
   const path = scratch({ 'in.ndjson': lines.join('\n') });
-  for (const options of [{}, { types: { late: 'string' } }, { select: ['id', 'late'] }]) {
+  for (const options of [{}, { types: { late: 'string' } }, { select: ['id', 'late'] }, { rename: { late: 'last' } }]) {
     await copy(path('in.ndjson'), path('out.csv'), { ...options, mode: 'replace' });
     expect((await readAll(path('out.csv'))).rows.at(-1).at(-1)).toBe(1);
   }
 });
 
+test('two copies of one stream at the same time each get every row', async () => {
+  const [input, path] = [source(tableWith('7', '7')), scratch()];
+  const results = await Promise.all([copy(input, path('a.csv')), copy(input, path('b.json'))]);
+  expect(results.map(({ rowsWritten }) => rowsWritten)).toEqual([ROWS, ROWS]);
+});
+
 test('a late bad row leaves no trace, and the source can still be read', async () => {
   const [input, path] = [source(tableWith('7', '7,8')), scratch()];
-  await expect(copy(input, path('out.csv'))).rejects.toThrow(`line ${ROWS - 3}`);
+  for (const from of [input.endpoint.location, input])
+    await expect(copy(from, path('out.csv'))).rejects.toThrow(`line ${ROWS - 3}`);
   expect(readdirSync(path())).toEqual([]);
   expect((await copy(input, path('out.csv'), { rejects: path('bad.csv') })).rowsWritten).toBe(ROWS - 1);
 });

@@ -10,7 +10,7 @@ import { renameFields, snakeCaseNames } from '../steps/rename.ts';
 import { type Step, startSteps } from '../steps/step.ts';
 import { Endpoint, type Link } from '../streams/endpoint.ts';
 import { noSuchDataset } from '../streams/find-dataset.ts';
-import { type SourceLike, type SourceStream, withSource } from '../streams/source-stream.ts';
+import { type SourceLike, SourceStream, withSource } from '../streams/source-stream.ts';
 import { TargetStream } from '../streams/target-stream.ts';
 import { rowsSince, startOfWindow } from './incremental.ts';
 import { rejectsAt } from './rejects-target.ts';
@@ -210,7 +210,14 @@ export async function copyWith(
       endSnapshot = undefined;
       await end?.();
     };
-    const mayGuess = !datasets && !steps?.length && !dryRun && incremental === undefined && rejects === undefined;
+    // A guess is one reading, which can't be shared, and others may be reading a stream that the caller made.
+    const mayGuess =
+      !(from instanceof SourceStream) &&
+      !datasets &&
+      !steps?.length &&
+      !dryRun &&
+      incremental === undefined &&
+      rejects === undefined;
     try {
       return await deliver(flows, { mayGuess, signal, onProgress, rejects: rejectsTarget, maxRejects, dryRun, onRead });
     } finally {

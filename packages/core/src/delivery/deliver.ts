@@ -1,7 +1,7 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { SharedStage } from '../contracts/parts.ts';
-import { quote } from '../errors.ts';
+import { DataError, quote, RunError } from '../errors.ts';
 import type { Field } from '../field.ts';
 import { type Notice, NoticeBoard } from '../notice.ts';
 import type { Control } from '../options.ts';
@@ -67,6 +67,8 @@ export interface DeliveryResult extends RowCounts {
   readonly notices: readonly Notice[];
 }
 
+type Guessed = Awaited<ReturnType<SourceStream['guess']>>;
+
 const WRONG_GUESS = new Error('The first rows did not show the types of all.');
 
 /** A row that one target can't hold goes to none of them. */
@@ -86,18 +88,28 @@ async function countWritten(batch: Batch, [load]: readonly Load[], onBadRows: St
   return batch.length;
 }
 
+/** A value that a target refuses may be text after all, and a field that isn't there may still come. */
+function mayComeOfGuess(error: unknown): boolean {
+  return error instanceof DataError || (error instanceof RunError && error.code === 'UNKNOWN_FIELD');
+}
+
+async function guessFor({ source }: Flow, loads: readonly Load[], options: DeliveryOptions): Promise<Guessed> {
+  if (!options.mayGuess) return undefined;
+  const identity = await source.endpoint.use(async ({ connection }) => connection.identity);
+  if (!loads.every((load) => load.takesGuess && load.identity !== identity)) return undefined;
+  return source.guess({ signal: options.signal, onProgress: options.onProgress });
+}
+
 async function runFlow(
   flow: Flow,
   loads: readonly Load[],
   rejects: Step | undefined,
   options: DeliveryOptions,
   stagings: StagingOrder,
+  guess: Guessed,
 ): Promise<FlowResult> {
   const { source, steps = [] } = flow;
   const control = { signal: options.signal, onProgress: options.onProgress };
-  const identity = await source.endpoint.use(async ({ connection }) => connection.identity);
-  const mayGuess = options.mayGuess && loads.every((load) => load.takesGuess && load.identity !== identity);
-  const guess = mayGuess ? await source.guess(control) : undefined;
   await source.initialize(control);
   for (const each of flow.upstream?.() ?? [source]) await checkOverlap(each, loads);
   const runs = startSteps(steps, source.fields, source, options.signal);
@@ -194,7 +206,12 @@ async function attempt(flows: readonly Flow[], options: DeliveryOptions): Promis
 
     options.onConnected?.();
     const stagings = new StagingOrder(loads.flat(), options.signal);
-    const runs = flows.map((flow, index) => () => runFlow(flow, loads[index], rejects, options, stagings));
+    const runs = flows.map((flow, index) => async () => {
+      const guess = await guessFor(flow, loads[index], options);
+      return runFlow(flow, loads[index], rejects, options, stagings, guess).catch((error) => {
+        throw guess && mayComeOfGuess(error) ? WRONG_GUESS : error;
+      });
+    });
     const datasets = await runAll(runs, options.sideBySide);
     for (const [index, flow] of flows.entries()) {
       const prefix = flows.length > 1 ? `${datasets[index].source}: ` : '';
