@@ -5,17 +5,20 @@ import { Decimal, isPlainObject, SourceStream, TargetStream } from '@decant/core
 import type { Closures } from './closures.ts';
 
 const NAME = /(?<![\p{ID_Continue}$]|(?<!\.\.)\.)[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
-const ENVIRONMENT = /process\.env(?:\.(\w+)|\[['"](\w+)['"]\])/g;
 const MEMBERS = String.raw`(?:\.[\w$]+|\[[^\]]*\])*`;
-const WRITE = String.raw`\s*(?:\+\+|--|(?:[-+*/%&|^]|\*\*|&&|\|\||\?\?)?=(?![=>]))|\.(?:push|add|set|unshift)\(`;
+const STATEMENT_START = String.raw`(?<=(?:[;})]|(?<!\$)\{)\s*)`;
+const WRITE = String.raw`\s*(?:\+\+|--|(?:[-+*/%&|^]|\*\*|&&|\|\||\?\?)?=(?![=>]))|\.(?:add|set)\(`;
 
-function wholeName(name: string): string {
-  return `(?<![\\w$.])${name.replaceAll('$', '\\$')}(?![\\w$])`;
+/** A pattern for a name, or a name and its member, that is no part of a longer one. */
+function whole(path: string): string {
+  return String.raw`(?<![\w$]|(?<!\.\.)\.)${path.replace(/[$.]/g, '\\$&')}(?![\w$])`;
 }
 
-/** A counter or a list that the function fills says nothing about the function. */
-function writesTo(text: string, name: string): boolean {
-  return new RegExp(`${wholeName(name)}${MEMBERS}(?:${WRITE})|(?:\\+\\+|--)${wholeName(name)}`).test(text);
+/** A counter or a list that the function fills, and never looks at, has no bearing on what it gives. */
+function isOnlyWritten(text: string, path: string): boolean {
+  const target = whole(path) + MEMBERS;
+  const writes = new RegExp(String.raw`${STATEMENT_START}${target}(?:${WRITE})|${target}\.push\(`, 'g');
+  return text.match(writes)?.length === text.match(new RegExp(whole(path), 'g'))?.length;
 }
 
 /** A compiled module reaches its imports as members of one object. */
@@ -36,6 +39,8 @@ class Fingerprint {
   add(value: unknown, isInInstance = false): void {
     if (typeof value !== 'function' && (typeof value !== 'object' || value === null)) {
       this.#put(typeof value, String(value));
+      const variable = typeof value === 'string' && /^env:([^#]+)/.exec(value)?.[1];
+      if (variable) this.#put('location', process.env[variable] ?? '');
     } else if (this.#seen.has(value)) {
       this.#put('again', String(this.#seen.get(value)));
     } else {
@@ -52,16 +57,24 @@ class Fingerprint {
   #addFunction(fn: object): void {
     const text = Function.prototype.toString.call(fn);
     this.#put('function', text);
-    for (const [, name, quoted] of text.matchAll(ENVIRONMENT)) this.add(process.env[name ?? quoted]);
-    const scopes = this.#closures?.around(fn) ?? [];
+    if (text.includes('process.env')) for (const word of new Set(text.match(/\w+/g))) this.add(process.env[word]);
+    if (!this.#closures) return;
+    const { isOwn, scopes, hidden } = this.#closures.inspect(fn);
+    this.add(hidden);
+    if (isOwn) this.#addProperties(fn, false);
     for (const name of new Set(text.match(NAME))) {
       const scope = scopes.find((each) => Object.hasOwn(each, name));
-      if (!scope || writesTo(text, name)) continue;
+      if (!scope) continue;
       const value = scope[name];
-      if (!isModule(value)) this.add(value);
-      else
-        for (const [, member] of text.matchAll(new RegExp(`${wholeName(name)}\\.([\\w$]+)`, 'g')))
-          this.add(value[member]);
+      if (isModule(value)) this.#addImports(text, name, value);
+      else if (!isOnlyWritten(text, name)) this.add(value);
+    }
+  }
+
+  #addImports(text: string, name: string, module: Record<string, unknown>): void {
+    for (const [, member] of text.matchAll(new RegExp(String.raw`${whole(name)}(?:\.([\w$]+))?`, 'g'))) {
+      if (member === undefined) this.add({ ...module });
+      else if (!isOnlyWritten(text, `${name}.${member}`)) this.add(module[member]);
     }
   }
 
@@ -78,12 +91,18 @@ class Fingerprint {
     else if (Array.isArray(value) || value instanceof Map || value instanceof Set)
       for (const item of value) this.add(item, isInInstance);
     else if (isPlainObject(value)) this.#addProperties(value, isInInstance);
-    // Beyond an instance's own data lie sockets and timers, which differ from run to run.
-    else if (!isInInstance) {
-      this.add(value.constructor);
-      this.#addProperties(value, true);
-    }
+    else if (tag.includes('Intl.') && 'resolvedOptions' in value) this.add((value as Intl.Collator).resolvedOptions());
+    else this.#addInstance(value, isInInstance);
     this.#put('end', '');
+  }
+
+  #addInstance(value: object, isInInstance: boolean): void {
+    const isOwn = value.constructor && this.#closures?.inspect(value.constructor).isOwn;
+    // Beyond the data of a library's instance lie sockets and timers, which differ from run to run.
+    if (isInInstance && !isOwn) return;
+    this.add(value.constructor);
+    this.#addProperties(value, true);
+    if (isOwn) this.add(this.#closures?.inspect(value).hidden, true);
   }
 
   #addProperties(owner: object, isInInstance: boolean): void {

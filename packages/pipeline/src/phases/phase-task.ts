@@ -24,7 +24,7 @@ import type { PhaseCode } from './phase-code.ts';
 import { type PhaseEnds, runPhase } from './run-phase.ts';
 import { type SavedAt, type SaveFormat, savedSource, saveTable } from './saved-table.ts';
 import { restoreVars, VarChanges } from './saved-vars.ts';
-import { filesOf } from './source-copy.ts';
+import { filesOf, readingOf } from './source-copy.ts';
 import { store, stored } from './stored.ts';
 
 /** What a checkpoint keeps of its phase, beside the tables. */
@@ -179,5 +179,5 @@ async function describeSource(from: SourceLike, site: Site): Promise<unknown> {
   const stream = from instanceof SourceStream ? from : source(from);
   const digests: string[] = [];
   for (const file of await filesOf(stream)) digests.push(await site.digestOf(file));
-  return [stream, digests];
+  return [stream, await readingOf(stream), digests];
 }

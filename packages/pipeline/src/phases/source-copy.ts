@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import { copyFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { Batch, type Notice, parseLocation, type ReadOptions, RunError, type SourceStream } from '@decant/core';
+import { Batch, type Notice, Pins, parseLocation, type ReadOptions, RunError, type SourceStream } from '@decant/core';
 import { isGlob, matchesOf, unlessMissing } from '@decant/io';
 import type { StepScope } from '../graph/scope.ts';
 import type { Table } from '../graph/table.ts';
@@ -30,6 +30,13 @@ export async function filesOf({ endpoint: { location } }: SourceStream): Promise
   if (stats?.isFile()) return [await realpath(address)];
   if (stats) return stats.isDirectory() ? [...(await filesIn(await realpath(address))).files] : [];
   return isGlob(address) ? Promise.all((await matchesOf(address)).map((path) => realpath(path))) : [];
+}
+
+/** A source's options, with the fields of its schema in place of a file that may change. */
+export async function readingOf({ settings }: SourceStream): Promise<ReadOptions> {
+  return typeof settings.schema === 'string'
+    ? { ...settings, schema: [...(await Pins.from(settings)).schema] }
+    : settings;
 }
 
 async function soleFileOf({ endpoint }: SourceStream): Promise<string | undefined> {
@@ -82,7 +89,7 @@ export class SourceCopy {
         this.#format,
         signal,
       );
-    const reading = this.#file === undefined ? undefined : this.#source.settings;
+    const reading = this.#file === undefined ? undefined : await readingOf(this.#source);
     await store(join(folder, RECORD), { file: this.name, label, reading } satisfies SourceRecord);
   }
 }
