@@ -301,3 +301,14 @@ describe('decant run', () => {
     expect([result.code, result.stderr]).toEqual([code, expect.stringContaining(message)]);
   });
 });
+
+test.each([
+  ['() => new Promise(() => {})', [], 'a promise that nothing will settle'],
+  ['(row) => row', ['--var', 'id=9007199254740993'], 'must be a number'],
+])('decant run refuses %s %s', async (step, flags, message) => {
+  const script = `import { pipeline, target } from 'decant';
+    export default pipeline([${step}, target('out.csv')], { vars: { id: 1 } });`;
+  const path = scratch({ 'in.csv': 'n\n1\n', 'p.ts': script });
+  const { code, stderr } = await decant(['run', 'p.ts', 'in.csv', ...flags], { cwd: path() });
+  expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
+});
