@@ -1,7 +1,7 @@
-import type { Batch, Field } from '@decant/core';
+import { type Batch, type Field, namesOf } from '@decant/core';
 import { BatchQueue } from './batch-queue.ts';
 import { toBatch } from './gather.ts';
-import { isOpen } from './open-field.ts';
+import { mayBeBlank, unkeyed } from './open-field.ts';
 import type { StepScope } from './scope.ts';
 import { Settlement } from './settle.ts';
 import type { Chunk, Edge, Table } from './table.ts';
@@ -75,19 +75,21 @@ export function oneAfterAnother(edges: readonly Edge[], scope: StepScope, beginA
     for (const part of parts) for await (const batch of part) yield convert(batch);
   }
   const metadata = edges[0]?.metadata;
-  if (!edges.every((edge): edge is Table => edge.fields !== undefined))
-    return { batches: batches((batch) => batch.withColumns(unkeyed(batch.fields), batch.columns)), metadata };
+  const tables = edges.filter((edge): edge is Table => edge.fields !== undefined);
+  // A key that is unique in each table need not be so in all of them.
+  const known = tables.map(({ fields }) => fields.map(unkeyed));
+  if (tables.length < edges.length || dependsOnValues(known.flat())) {
+    const loose = batches((batch) => batch.withColumns(batch.fields.map(unkeyed), batch.columns));
+    return { batches: loose, metadata, someFields: known.flat() };
+  }
   const settlement = new Settlement();
-  for (const { fields } of edges) settlement.expect(unkeyed(fields));
+  for (const fields of known) settlement.expect(fields);
   const { fields, apply } = settlement.conclude();
   return { fields, metadata, batches: batches((batch) => scope.faults.sift(apply(batch))) };
 }
 
-/** A key that is unique in each table need not be so in all of them. */
-function unkeyed(fields: readonly Field[]): Field[] {
-  return fields.map((field) => {
-    if (isOpen(field)) return { ...field, was: field.was && unkeyed([field.was])[0] };
-    const { primaryKey: _, ...rest } = field;
-    return rest;
-  });
+/** A blank column takes the type that another table has for it, and only its rows can show that it is blank. */
+function dependsOnValues(fields: readonly Field[]): boolean {
+  const blank = new Set(namesOf(fields.filter(mayBeBlank)));
+  return fields.some(({ name, type }) => type !== 'string' && blank.has(name));
 }

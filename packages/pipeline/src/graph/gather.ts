@@ -7,6 +7,7 @@ import {
   DecantError,
   DOUBLE_DIGITS,
   type Field,
+  isTemporal,
   LIMITS,
   packText,
   TextColumn,
@@ -14,8 +15,10 @@ import {
   type Value,
   ValueColumn,
 } from '@decant/core';
-import { openField } from './open-field.ts';
-import { type Basis, placeOfTrace, Records } from './records.ts';
+import { inFieldOrder } from './field-order.ts';
+import { isOpen, openField, unkeyed } from './open-field.ts';
+import { placeOfTrace, Records } from './records.ts';
+import { SourceRows } from './source-rows.ts';
 import type { Chunk } from './table.ts';
 
 function cellsByName({ records }: Records): Map<string, unknown[]> {
@@ -39,12 +42,6 @@ function cellsByName({ records }: Records): Map<string, unknown[]> {
   return byName;
 }
 
-/** An array, an object or bytes may have been edited in place. */
-function isSame(cell: unknown, given: unknown, { type }: Field): boolean {
-  if (!Object.is(cell, given)) return false;
-  return typeof cell !== 'object' || cell === null || (type !== 'json' && type !== 'binary');
-}
-
 function accepted(cells: unknown[], chunk: Records, field: string): Value[] {
   let row = 0;
   try {
@@ -59,13 +56,11 @@ function accepted(cells: unknown[], chunk: Records, field: string): Value[] {
 /** Amounts as their digits, so that they stay decimals and those left alone keep their zeros. Not if some look computed. */
 function asDecimals(values: readonly Value[], { bases, indexes }: Records, name: string): Column | undefined {
   const texts = new Array<string | null>(values.length).fill(null);
-  let basis: Basis | undefined;
-  let place = -1;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (value === null) continue;
-    if (bases[row] !== basis) place = bases[row]?.batch.names.indexOf(name) ?? -1;
-    basis = bases[row];
+    const basis = bases[row];
+    const place = basis?.places.get(name) ?? -1;
     const before = basis?.batch.columns[place];
     const isKept = before instanceof TextColumn && Object.is(value, basis?.given[place][indexes[row]]);
     const text = isKept ? before.textAt(indexes[row]) : typeof value === 'number' ? String(value) : null;
@@ -78,33 +73,50 @@ function asDecimals(values: readonly Value[], { bases, indexes }: Records, name:
 /** A column that holds these values of a function's, with its field. `before` is the field that it replaces. */
 export function filledColumn(name: string, cells: unknown[], chunk: Records, before?: Field): [Field, Column] {
   const field = openField(name, before);
-  const values = accepted(cells, chunk, name);
+  const values = accepted(isTemporal(field.was?.type ?? '') ? withOwnTimes(cells, chunk, name) : cells, chunk, name);
   return [field, (field.was?.type === 'decimal' && asDecimals(values, chunk, name)) || new ValueColumn(values)];
+}
+
+/** An unchanged time is its own text, since a Temporal value has lost its offset and its last zeros. */
+function withOwnTimes(cells: unknown[], { bases, indexes }: Records, name: string): unknown[] {
+  return cells.map((cell, row) => {
+    const basis = bases[row];
+    const place = basis?.places.get(name);
+    if (typeof cell !== 'object' || !basis || place === undefined) return cell;
+    return cell === basis.given[place][indexes[row]] ? basis.batch.columns[place].get(indexes[row]) : cell;
+  });
+}
+
+/** A column that no function changed, as if one had given each of its values. */
+export function reopened(batch: Batch, names: ReadonlySet<string>): Batch {
+  const [fields, columns] = [[...batch.fields], [...batch.columns]];
+  for (const [place, field] of batch.fields.entries()) {
+    if (!names.has(field.name) || isOpen(field)) continue;
+    const alone = Records.of(batch.withColumns([field], [columns[place]]));
+    [fields[place], columns[place]] = filledColumn(field.name, [...columns[place].values()], alone, field);
+  }
+  return batch.withColumns(fields, columns);
 }
 
 export function toBatch(chunk: Chunk): Batch {
   if (!(chunk instanceof Records)) return chunk;
-  const { bases, indexes, like, origin } = chunk;
+  const { bases, like, origin } = chunk;
   if (chunk.length === 0) return like?.take([]).withBadRows([]) ?? Batch.fromRows([], []);
-  const basis = bases.find(Boolean);
-  const hasOneBasis = bases.every((each) => each === basis);
-  const isWhole = indexes.length === basis?.batch.length && indexes.every((index, row) => index === row);
-  const places = new Map((basis?.batch ?? like)?.fields.map((field, place) => [field.name, { field, place }]));
-
-  const entries = [...cellsByName(chunk)].map(([name, cells]): [Field, Column] => {
-    const { field, place = -1 } = places.get(name) ?? {};
-    if (!basis || !field || !hasOneBasis) return filledColumn(name, cells, chunk, field);
-    const given = basis.given[place];
-    if (!cells.every((cell, row) => isSame(cell, given[indexes[row]], field)))
-      return filledColumn(name, cells, chunk, field);
-    return [field, isWhole ? basis.batch.columns[place] : basis.batch.columns[place].take(indexes)];
+  const before = bases.find(Boolean)?.batch ?? like;
+  const fields = new Map(before?.fields.map((field) => [field.name, field]));
+  const sources = new SourceRows(chunk);
+  const byName = cellsByName(chunk);
+  const entries = inFieldOrder([...byName.keys()], before?.names ?? []).map((name): [Field, Column] => {
+    const [cells = [], field] = [byName.get(name), fields.get(name)];
+    const unchanged = field && sources.columnOf(field, cells);
+    return unchanged ? [field, unchanged] : filledColumn(name, cells, chunk, field);
   });
-  const positions =
-    hasOneBasis && isWhole
-      ? basis.batch.positions
-      : indexes.map((index, row) => bases[row]?.batch.positions[index] ?? 0);
+  // A part of a key need not be unique.
+  const keepsKey = [...fields].every(
+    ([name, field]) => byName.has(name) || !(isOpen(field) ? field.was : field)?.primaryKey,
+  );
   return new Batch(
-    entries.map(([field]) => field),
-    { columns: entries.map(([, column]) => column), positions, origin },
+    entries.map(([field]) => (keepsKey ? field : unkeyed(field))),
+    { columns: entries.map(([, column]) => column), positions: sources.positions, origin },
   );
 }

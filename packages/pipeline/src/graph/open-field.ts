@@ -14,3 +14,14 @@ export function isOpen(field: Field): field is OpenField {
 export function openField(name: string, before?: Field): OpenField {
   return { name, type: 'json', isOpen: true, was: before && isOpen(before) ? before.was : before };
 }
+
+export function unkeyed(field: Field): Field {
+  if (isOpen(field)) return openField(field.name, field.was && unkeyed(field.was));
+  const { primaryKey: _, ...rest } = field;
+  return rest;
+}
+
+/** A column with no values is inferred to be text, so this may be one that was meant for any type. */
+export function mayBeBlank({ type, inferred }: Field): boolean {
+  return type === 'string' && inferred === true;
+}

@@ -17,6 +17,8 @@ export type Presenters = ReadonlyMap<string, (value: Value) => unknown>;
 /** A batch that records were made of, and the values that they were given, so that edits can be told. */
 export interface Basis {
   readonly batch: Batch;
+  /** Of its fields, by name. */
+  readonly places: ReadonlyMap<string, number>;
   readonly given: readonly (readonly unknown[])[];
 }
 
@@ -52,7 +54,8 @@ export class Records {
       const present = presenters?.get(name);
       return present ? values.map(present) : values;
     });
-    const bases = new Array<Basis>(length).fill({ batch: chunk, given });
+    const places = new Map(fields.map(({ name }, place) => [name, place]));
+    const bases = new Array<Basis>(length).fill({ batch: chunk, places, given });
     return new Records(chunk, recordsOf(fields, given as Value[][], length), bases, range(0, length));
   }
 

@@ -1,4 +1,5 @@
 // Decides the fields of rows that came from functions, or from several tables, and gives the rows those fields.
+import { isDeepStrictEqual } from 'node:util';
 import {
   type BadCell,
   Batch,
@@ -11,9 +12,10 @@ import {
   nullColumn,
   Pins,
   Survey,
+  ValueColumn,
 } from '@decant/core';
 import { withoutOriginal } from '../steps/columns/retype.ts';
-import { isOpen } from './open-field.ts';
+import { isOpen, unkeyed } from './open-field.ts';
 import { areSpeltAlike, uniteFields } from './unite-fields.ts';
 
 /** What the batches have shown of one name. */
@@ -23,13 +25,19 @@ interface Sighting {
   /** The first field that it had, with values or not. */
   was?: Field;
   isFilled: boolean;
-  /** A function has made it null in a whole batch. */
+  /** It had the same field in every batch, before any function changed it. */
+  hasOnePast: boolean;
+  /** A function has given it, in some batch, if only as nulls. */
+  isTouched?: boolean;
+  /** It is null in a whole batch, or in a key. */
   isEmptied?: boolean;
   /** All that functions gave are of the type that it had. */
   conforms: boolean;
   isSpeltAlike: boolean;
   batchCount: number;
 }
+
+const UNSEEN: Sighting = { isFilled: false, hasOnePast: true, conforms: true, isSpeltAlike: true, batchCount: 0 };
 
 function holdsValue(column: Column): boolean {
   for (let row = 0; row < column.length; row++) if (column.get(row) !== null) return true;
@@ -53,6 +61,9 @@ export class Settlement {
   readonly #survey = new Survey({ pins: new Pins() });
   readonly #sightings = new Map<string, Sighting>();
   #batchCount = 0;
+  #lastPosition = 0;
+  /** A function has made several rows of one. */
+  #repeatsRows = false;
   /** For a table with no rows. */
   #lastFields: readonly Field[] = [];
 
@@ -60,6 +71,7 @@ export class Settlement {
     if (batch.fields.length > 0) this.#lastFields = batch.fields;
     if (batch.length === 0) return;
     this.#see(batch.fields, batch.columns);
+    this.#seePositions(batch.positions);
     const open = batch.fields.flatMap((field, index) => (isOpen(field) ? [index] : []));
     const names = open.map((index) => batch.fields[index].name);
     this.#survey.observe({ ...batch, names, columns: open.map((index) => batch.columns[index]) });
@@ -70,6 +82,20 @@ export class Settlement {
     this.#see(fields);
   }
 
+  /** Adds those of these fields that no row has shown. */
+  include(fields: readonly Field[]): void {
+    for (const field of fields)
+      if (!this.#sightings.has(field.name)) this.#sightings.set(field.name, { ...UNSEEN, was: field });
+  }
+
+  /** The names whose values a function has changed in some batches, and not in others. */
+  partlyChanged(): Set<string> {
+    const names = new Set<string>();
+    for (const [name, { kept, isTouched, hasOnePast }] of this.#sightings)
+      if (kept && isTouched && hasOnePast) names.add(name);
+    return names;
+  }
+
   /** The `optional` names are fields only if they hold a value somewhere. */
   conclude(optional?: ReadonlySet<string>): { fields: Field[]; apply(batch: Batch): Batch } {
     if (this.#batchCount === 0)
@@ -78,8 +104,10 @@ export class Settlement {
       );
     const inferred = new Map(this.#survey.conclude().fields.map((field) => [field.name, field]));
     const used = [...this.#sightings].filter(([name, { kept, isFilled }]) => !optional?.has(name) || kept || isFilled);
-    const plans = used.map(([name, sighting]) => {
-      const field = this.#fieldOf(name, sighting, inferred.get(name));
+    const settled = used.map(([name, sighting]) => this.#fieldOf(name, sighting, inferred.get(name)));
+    const keepsKey = !this.#repeatsRows && used.every(([, { was }], at) => !was?.primaryKey || settled[at].primaryKey);
+    const plans = used.map(([, sighting], at) => {
+      const field = keepsKey ? settled[at] : unkeyed(settled[at]);
       return { field, keepsSpelling: sighting.isSpeltAlike && !sighting.isFilled, convert: converterFor(field) };
     });
     const fields = plans.map(({ field }) => field);
@@ -91,6 +119,10 @@ export class Settlement {
         if (place === undefined) return nullColumn(batch.length);
         const column = batch.columns[place];
         if (keepsSpelling && !isOpen(batch.fields[place]) && batch.fields[place].type === field.type) return column;
+        // Amounts have their digits only in batches where none looks computed.
+        const was = isOpen(batch.fields[place]) ? batch.fields[place].was : undefined;
+        if (was?.type === 'decimal' && field.type !== 'decimal')
+          return convert(new ValueColumn(column.values()), badCells);
         // Text that stands beside other text is as it was written.
         return withoutOriginal(convert(field.type === 'string' ? column : withoutOriginal(column), badCells));
       });
@@ -102,20 +134,19 @@ export class Settlement {
   #see(fields: readonly Field[], columns?: readonly Column[]): void {
     this.#batchCount++;
     for (const [index, field] of fields.entries()) {
-      const seen = this.#sightings.get(field.name) ?? {
-        isFilled: false,
-        conforms: true,
-        isSpeltAlike: true,
-        batchCount: 0,
-      };
+      const seen = this.#sightings.get(field.name) ?? { ...UNSEEN };
       this.#sightings.set(field.name, seen);
       seen.batchCount++;
-      seen.was ??= isOpen(field) ? field.was : field;
+      const was = isOpen(field) ? field.was : field;
+      seen.was ??= was;
+      seen.hasOnePast &&= !was || was === seen.was || isDeepStrictEqual(was, seen.was);
+      seen.isTouched ||= isOpen(field);
       const column = columns?.[index];
       if (column && !holdsValue(column)) {
-        seen.isEmptied ||= isOpen(field);
+        seen.isEmptied = true;
       } else if (isOpen(field)) {
         seen.isFilled = true;
+        if (was?.primaryKey) seen.isEmptied ||= column?.values().includes(null);
         if (column && seen.was && !isNumeric(seen.was.type)) seen.conforms &&= hasType(column, seen.was.type);
         else seen.conforms = false;
       } else {
@@ -125,6 +156,13 @@ export class Settlement {
         seen.kept =
           seen.isSpeltAlike && united !== field ? { ...united, ...given({ spelling, missingValues }) } : united;
       }
+    }
+  }
+
+  #seePositions(positions: ArrayLike<number>): void {
+    for (let row = 0; row < positions.length; row++) {
+      this.#repeatsRows ||= positions[row] !== 0 && positions[row] === this.#lastPosition;
+      this.#lastPosition = positions[row];
     }
   }
 

@@ -15,6 +15,8 @@ export type Chunk = Batch | Records;
 /** Rows whose fields may differ from chunk to chunk, so that they are known only after the last. */
 export interface LooseTable {
   readonly fields?: undefined;
+  /** Those of the tables that it was united from. They are its fields even if such a table has no rows. */
+  readonly someFields?: readonly Field[];
   readonly batches: AsyncIterable<Chunk>;
   readonly metadata?: JsonObject;
 }

@@ -2,12 +2,11 @@
 // which a spread copies and which keys, JSON and loops don't show.
 import { isDeepStrictEqual } from 'node:util';
 import { DataError, isPlainObject, RunError } from '@decant/core';
+import { copyOf } from './copy-of.ts';
 import type { AnyRow } from './operator.ts';
 import { Records, type Trace } from './records.ts';
 
 const TRACE = Symbol('source row');
-/** Rows of several batches in one chunk lose their spelling, but very short chunks are slow. */
-const LEAST_ROWS = 256;
 const MOST_ROWS = 8192;
 
 type Tagged = AnyRow & { [TRACE]?: Trace };
@@ -23,15 +22,15 @@ export function tagged(chunk: Records): AnyRow[] {
   });
 }
 
-/** What a function gave, as a record. */
-export function checkedRecord(value: unknown): AnyRow {
-  if (isPlainObject(value)) return value;
+/** What a function gave, as a record of our own. */
+export function recordFrom(value: unknown): AnyRow {
+  if (isPlainObject(value)) return copyOf(value);
   const isObject = typeof value === 'object' && value !== null;
   // An instance of a class, but no promise, array or map.
   if (isObject && Object.prototype.toString.call(value) === '[object Object]' && Object.keys(value).length > 0)
-    return { ...value };
+    return copyOf({ ...value });
   const what = isObject
-    ? `a ${value.constructor.name}`
+    ? `a ${value.constructor.name || 'generator'}`
     : value === undefined
       ? 'nothing'
       : `the value ${String(value)}`;
@@ -42,10 +41,7 @@ export function checkedRecord(value: unknown): AnyRow {
   throw new RunError('INVALID_STATE', `It gave ${what} in place of a row.`, { hint });
 }
 
-/**
- * The rows that a function gave, in chunks. They are copied, since it may give one object twice, or keep it.
- * `like` has the fields that the rows had.
- */
+/** The rows that a function gave, in chunks. `like` has the fields that the rows had. */
 export function* untagged(rows: unknown, like: Records['like']): Generator<Records> {
   if (!Array.isArray(rows)) {
     const what = rows === undefined || rows === null ? 'nothing' : `a value of type ${typeof rows}`;
@@ -54,14 +50,14 @@ export function* untagged(rows: unknown, like: Records['like']): Generator<Recor
   let chunk = new Records(like);
   let last: Trace['basis'];
   for (const row of rows) {
-    const record = checkedRecord(row);
+    const record = recordFrom(row);
     const { basis, index = 0 } = traceOf(record) ?? {};
     const isOtherOrigin = basis && last && basis !== last && !isDeepStrictEqual(basis.batch.origin, last.batch.origin);
-    if (isOtherOrigin || chunk.length >= (!basis || basis === last ? MOST_ROWS : LEAST_ROWS)) {
+    if (isOtherOrigin || chunk.length >= MOST_ROWS) {
       yield chunk;
       chunk = new Records(like);
     }
-    chunk.push({ ...record }, basis, index);
+    chunk.push(record, basis, index);
     last = basis ?? last;
   }
   yield chunk;

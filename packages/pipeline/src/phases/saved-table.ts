@@ -49,6 +49,11 @@ const AS_WRITTEN: Record<SaveFormat, ReadOptions> = {
   json: { format: 'json' },
 };
 
+/** In a cell of CSV, only quotes tell `"1"` from `1` in a column of several types. */
+function withQuotes(fields: readonly Field[]): Field[] {
+  return fields.map(({ scalars: _, ...field }) => field);
+}
+
 function stretchOf({ origin, positions, badRows }: Batch): Stretch {
   const steps: [number, number][] = [];
   for (let row = 0; row < positions.length; row++) {
@@ -79,16 +84,18 @@ export async function saveTable(
   signal?: AbortSignal,
 ): Promise<void> {
   writeFileSync(`${notes}.rows`, '');
+  const written = withQuotes(table.fields);
   async function* batches(): AsyncGenerator<Batch> {
     for await (const batch of table.batches) {
       appendFileSync(`${notes}.rows`, `${JSON.stringify(stretchOf(batch))}\n`);
-      yield batch.withBadRows([]);
+      yield batch.withBadRows([]).withColumns(written, batch.columns);
     }
   }
-  const source = sourceOfTable(async () => ({ ...table, batches: batches() }), file);
+  const source = sourceOfTable(async () => ({ ...table, fields: written, batches: batches() }), file);
   await deliver([{ source, targets: [target(pathToFileURL(file), { format })] }], { signal });
   await syncToDisk(`${notes}.rows`);
-  await store(`${notes}.json`, { format, fields: [...source.fields], metadata: table.metadata } satisfies Description);
+  const fields = source.fields.map((field, at) => (table.fields[at].scalars ? { ...field, scalars: true } : field));
+  await store(`${notes}.json`, { format, fields, metadata: table.metadata } satisfies Description);
 }
 
 async function* inStretches(
@@ -140,7 +147,7 @@ async function describe({ file, notes }: SavedAt): Promise<Description> {
 /** The file alone, under its fields. */
 export async function savedSource(at: SavedAt): Promise<SourceStream> {
   const { format, fields } = await describe(at);
-  return sourceOfFiles({ folder: at.file, files: [at.file] }, { ...AS_WRITTEN[format], schema: fields });
+  return sourceOfFiles({ folder: at.file, files: [at.file] }, { ...AS_WRITTEN[format], schema: withQuotes(fields) });
 }
 
 /** The table as it was saved: the same fields and values, and rows that still know their place in the source. */

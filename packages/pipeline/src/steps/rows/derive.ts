@@ -1,4 +1,5 @@
 import { type BadCell, type Batch, converterFor, type Field, type FieldType, parsePin, range } from '@decant/core';
+import { copyOf } from '../../graph/copy-of.ts';
 import { filledColumn, toBatch } from '../../graph/gather.ts';
 import type { AnyRow, Operator } from '../../graph/operator.ts';
 import type { Edge } from '../../graph/table.ts';
@@ -37,6 +38,7 @@ export function derive<Row = AnyRow>(
 ): Operator<Row> {
   checkRowOptions(options);
   const pinned = options.type && parsePin(name, options.type);
+  const calling = { fn: compute as RowFunction, capture: copyOf, onlyReads: true };
   return {
     name: options.name ?? `derive ${name}`,
     settings: [name, compute, options.type, options.onError],
@@ -45,7 +47,7 @@ export function derive<Row = AnyRow>(
       const index = edge.fields?.findIndex((field) => field.name === name) ?? -1;
       const fields = pinned && edge.fields && withItem(edge.fields, index, pinned);
       async function* batches(): AsyncGenerator<Batch> {
-        for await (const outcome of eachRow(edge.batches, compute as RowFunction, options, scope)) {
+        for await (const outcome of eachRow(edge.batches, calling, options, scope)) {
           const batch = withColumn(outcome, name, pinned);
           yield fields ? batch.withColumns(fields, batch.columns) : batch;
         }

@@ -1,6 +1,7 @@
 // Calls a function of the user's for every row, under the error policy.
-import { checkCount, isPlainObject, RunError, throwIfAborted } from '@decant/core';
+import { checkCount, RunError, throwIfAborted } from '@decant/core';
 import { type Context, StepContext } from '../../graph/context.ts';
+import { copyOf } from '../../graph/copy-of.ts';
 import type { ErrorPolicy } from '../../graph/faults.ts';
 import type { AnyRow } from '../../graph/operator.ts';
 import { placeOfTrace, Records } from '../../graph/records.ts';
@@ -28,19 +29,19 @@ export interface Outcome {
   readonly results: unknown[];
 }
 
+/** How a step calls its function. */
+export interface Calling {
+  readonly fn: (row: AnyRow, context: Context) => unknown;
+  /** Takes each result at once, before a later call can change it. */
+  readonly capture: (result: unknown) => unknown;
+  /** The rows go on as they came, whatever the function does to them. */
+  readonly onlyReads?: boolean;
+}
+
 export function checkConcurrency(concurrency = 1): number {
   checkCount('concurrency', concurrency);
   if (concurrency === 0) throw new RunError('INVALID_OPTION', 'concurrency must be at least 1.');
   return concurrency;
-}
-
-export function copyOf<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(copyOf) as T;
-  if (value instanceof Uint8Array) return new Uint8Array(value) as T;
-  if (!isPlainObject(value)) return value;
-  const copy: AnyRow = { ...value };
-  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyOf(copy[key]);
-  return copy as T;
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
@@ -49,13 +50,14 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 
 export function eachRow(
   chunks: AsyncIterable<Chunk>,
-  fn: (row: AnyRow, context: Context) => unknown,
+  { fn, capture, onlyReads }: Calling,
   { concurrency = 1, onError }: RowOptions,
   scope: StepScope,
 ): AsyncIterable<Outcome> {
   const policy = onError ?? scope.faults.policy;
   // To keep a row as it was, the function must work on a copy.
-  const call: typeof fn = policy === 'warn' ? (row, context) => fn(copyOf(row), context) : fn;
+  const rowsFor = (chunk: Chunk, { records }: Records): AnyRow[] =>
+    policy === 'warn' || (onlyReads && chunk instanceof Records) ? records.map((record) => copyOf(record)) : records;
   const failed = (error: unknown, input: Records, row: number): symbol => {
     throwIfAborted(scope.signal);
     return scope.faults.handle(error, placeOfTrace(input.traceAt(row)), policy) ? KEPT : LEFT_OUT;
@@ -64,6 +66,7 @@ export function eachRow(
   async function* oneByOne(): AsyncGenerator<Outcome> {
     for await (const chunk of chunks) {
       const input = Records.of(chunk, scope.presenters);
+      const rows = rowsFor(chunk, input);
       const trace = { ...input.traceAt(0) };
       const context = new StepContext(scope, trace);
       const results = new Array<unknown>(input.length);
@@ -71,10 +74,12 @@ export function eachRow(
         trace.basis = input.bases[row];
         trace.index = input.indexes[row];
         try {
-          results[row] = call(input.records[row], context);
-          if (!isThenable(results[row])) continue;
-          results[row] = await results[row];
-          throwIfAborted(scope.signal);
+          let result = fn(rows[row], context);
+          if (isThenable(result)) {
+            result = await result;
+            throwIfAborted(scope.signal);
+          }
+          results[row] = capture(result);
         } catch (error) {
           results[row] = failed(error, input, row);
         }
@@ -87,11 +92,11 @@ export function eachRow(
   async function begin(chunk: Chunk): Promise<{ done: Promise<Outcome> }> {
     const input = Records.of(chunk, scope.presenters);
     const calls: Promise<unknown>[] = [];
-    for (const [row, record] of input.records.entries()) {
+    for (const [row, record] of rowsFor(chunk, input).entries()) {
       const { done } = await slots.start(async () => {
         try {
           throwIfAborted(scope.signal);
-          return await call(record, new StepContext(scope, input.traceAt(row)));
+          return capture(await fn(record, new StepContext(scope, input.traceAt(row))));
         } catch (error) {
           return failed(error, input, row);
         }

@@ -10,6 +10,7 @@ export function filter<Row = AnyRow>(
   options: RowOptions = {},
 ): Operator<Row> {
   checkRowOptions(options);
+  const calling = { fn: keeps as RowFunction, capture: Boolean, onlyReads: true };
   return {
     name: options.name ?? (keeps.name ? `filter ${keeps.name}` : 'filter'),
     settings: [keeps, options.onError],
@@ -17,7 +18,7 @@ export function filter<Row = AnyRow>(
       const edge = await input.asTheyCome();
       async function* chunks(): AsyncGenerator<Chunk> {
         let leftOut = 0;
-        for await (const { chunk, results } of eachRow(edge.batches, keeps as RowFunction, options, scope)) {
+        for await (const { chunk, results } of eachRow(edge.batches, calling, options, scope)) {
           const rows: number[] = [];
           for (let row = 0; row < results.length; row++) {
             if (!results[row]) leftOut++;

@@ -1,10 +1,10 @@
 import { checkChoice } from '@decant/core';
 import type { Context } from '../../graph/context.ts';
-import { ERROR_POLICIES, locate } from '../../graph/faults.ts';
+import { ERROR_POLICIES } from '../../graph/faults.ts';
 import type { AnyRow, Operator } from '../../graph/operator.ts';
-import { placeOfTrace, Records } from '../../graph/records.ts';
-import { checkedRecord } from '../../graph/tagged.ts';
-import { checkConcurrency, copyOf, eachRow, KEPT, LEFT_OUT, type Outcome, type RowOptions } from './each-row.ts';
+import { Records } from '../../graph/records.ts';
+import { recordFrom } from '../../graph/tagged.ts';
+import { checkConcurrency, eachRow, KEPT, LEFT_OUT, type Outcome, type RowOptions } from './each-row.ts';
 
 /** The row, changed or not; several rows in its place; or null to leave it out. */
 export type RowResult = object | readonly object[] | null;
@@ -19,22 +19,20 @@ export function checkRowOptions({ concurrency, onError }: RowOptions): void {
   checkChoice('onError', onError, ERROR_POLICIES);
 }
 
+function capture(result: unknown): AnyRow | AnyRow[] | null {
+  if (result === null) return null;
+  return Array.isArray(result) ? result.map(recordFrom) : recordFrom(result);
+}
+
 function rowsOf({ input, results }: Outcome): Records {
-  if (results.every((result, row) => result === input.records[row])) return input;
   const output = new Records(input.like);
-  let row = 0;
-  try {
-    for (; row < results.length; row++) {
-      const result = results[row] === KEPT ? input.records[row] : results[row];
-      if (result === null || result === LEFT_OUT) continue;
-      const basis = input.bases[row];
-      const index = input.indexes[row];
-      // Copies, because the next step may edit each, and one object may be given twice.
-      if (Array.isArray(result)) for (const each of result) output.push(copyOf(checkedRecord(each)), basis, index);
-      else output.push(result === input.records[row] ? input.records[row] : { ...checkedRecord(result) }, basis, index);
-    }
-  } catch (error) {
-    throw locate(error, placeOfTrace(input.traceAt(row)));
+  for (let row = 0; row < results.length; row++) {
+    const result = results[row] === KEPT ? input.records[row] : results[row];
+    if (result === null || result === LEFT_OUT) continue;
+    const basis = input.bases[row];
+    const index = input.indexes[row];
+    if (Array.isArray(result)) for (const record of result) output.push(record, basis, index);
+    else output.push(result as AnyRow, basis, index);
   }
   return output;
 }
@@ -48,7 +46,8 @@ export function rowStep<Row = AnyRow>(fn: RowFunction<Row>, options: RowOptions 
     async open(input, scope) {
       const { batches, metadata } = await input.asTheyCome();
       async function* chunks(): AsyncGenerator<Records> {
-        for await (const outcome of eachRow(batches, fn as RowFunction, options, scope)) yield rowsOf(outcome);
+        for await (const outcome of eachRow(batches, { fn: fn as RowFunction, capture }, options, scope))
+          yield rowsOf(outcome);
       }
       return { batches: chunks(), metadata };
     },

@@ -1,4 +1,5 @@
 import { type Field, given, indexOfField, isNumeric, isPlainObject, namesOf, quote, RunError } from '@decant/core';
+import { mayBeBlank } from '../../../graph/open-field.ts';
 import type { AnyRow, FieldName } from '../../../graph/operator.ts';
 import type { Measure } from './collector.ts';
 import { Count } from './count.ts';
@@ -50,12 +51,18 @@ export function loosened({ primaryKey: _, nullable: __, ...field }: Field, name:
   return { ...field, name };
 }
 
-function checkNumeric({ name, type }: Field, aggregate: AggregateName): void {
-  if (isNumeric(type)) return;
-  throw new RunError('INVALID_OPTION', `${aggregate} needs numbers, but the field's type is ${type}.`, {
-    field: name,
-    hint: 'Give it a numeric type first, with setTypes or --type.',
-  });
+/** Refuses a field that isn't numeric; if it may be only blank, not before it shows a value. */
+function sumOf(name: string, aggregate: 'sum' | 'mean', from: Field): Measure {
+  const refusal = isNumeric(from.type)
+    ? undefined
+    : new RunError('INVALID_OPTION', `${aggregate} needs numbers, but the field's type is ${from.type}.`, {
+        field: from.name,
+        hint: 'Give it a numeric type first, with setTypes or --type.',
+      });
+  if (refusal && !mayBeBlank(from)) throw refusal;
+  const type = refusal ? 'decimal' : from.type;
+  const field: Field = given({ name, type: aggregate === 'sum' ? type : 'float', unit: from.unit });
+  return { from, field, collector: () => new Sum(type, aggregate === 'mean', refusal) };
 }
 
 export function measureOf({ name, aggregate, from: fromName }: Formula, fields: readonly Field[]): Measure {
@@ -65,11 +72,8 @@ export function measureOf({ name, aggregate, from: fromName }: Formula, fields: 
     case 'count':
       return { from, field: { name, type: 'integer' }, collector: () => new Count(false) };
     case 'sum':
-    case 'mean': {
-      checkNumeric(from, aggregate);
-      const field: Field = given({ name, type: aggregate === 'sum' ? from.type : 'float', unit: from.unit });
-      return { from, field, collector: () => new Sum(from.type, aggregate === 'mean') };
-    }
+    case 'mean':
+      return sumOf(name, aggregate, from);
     case 'countDistinct':
     case 'set':
     case 'array':

@@ -30,6 +30,7 @@ function asText(column: Column, type: FieldType): TextColumn {
 export class Sum implements Collector {
   readonly #type: FieldType;
   readonly #isMean: boolean;
+  readonly #refusal: Error | undefined;
   readonly #counts: number[] = [];
   /** A sum of up to 15 digits is its digits without the point, and how many come after the point. */
   readonly #units: number[] = [];
@@ -39,7 +40,9 @@ export class Sum implements Collector {
   /** Floats; and the NaN and Infinity that a database's decimals can be. */
   readonly #floats: number[] = [];
 
-  constructor(type: FieldType, isMean: boolean) {
+  /** With a `refusal`, it takes only nulls. */
+  constructor(type: FieldType, isMean: boolean, refusal?: Error) {
+    this.#refusal = refusal;
     this.#type = type;
     this.#isMean = isMean;
   }
@@ -49,6 +52,7 @@ export class Sum implements Collector {
   }
 
   add(column: Column, groups: ArrayLike<number>, groupCount: number): void {
+    if (this.#refusal && column.values().some((value) => value !== null)) throw this.#refusal;
     for (const list of [this.#counts, this.#units, this.#scales, this.#floats]) extend(list, groupCount, 0);
     if (this.#type === 'float') this.#addFloats(column.values(), groups);
     else this.#addExactly(asText(column, this.#type), groups);

@@ -11,6 +11,7 @@ import {
   runSteps,
   withPrimaryKey,
 } from '@decant/core';
+import { mayBeBlank } from '../../../graph/open-field.ts';
 import type { Table } from '../../../graph/table.ts';
 import { AggregateRun } from '../aggregate/aggregate-run.ts';
 import { type Formula, loosened } from '../aggregate/measures.ts';
@@ -42,7 +43,7 @@ function mismatchOf(left: Field, right: Field): RunError | undefined {
   const error = new RunError('INVALID_OPTION', reason, {
     hint: "Give them one type, with setTypes or a source's types option.",
   });
-  if ([left, right].some(({ type, inferred }) => type === 'string' && inferred)) return error;
+  if ([left, right].some(mayBeBlank)) return error;
   throw error;
 }
 
