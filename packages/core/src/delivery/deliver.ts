@@ -45,6 +45,8 @@ export interface DeliveryOptions extends Control {
   readonly onConnected?: () => void;
   /** Called after the last row is read and before anything is prepared. */
   readonly onRead?: () => Promise<void>;
+  /** Called when every target is prepared. If it rejects, none commits. */
+  readonly onPrepared?: () => Promise<void>;
 }
 
 export interface RowCounts {
@@ -231,6 +233,7 @@ async function attempt(flows: readonly Flow[], options: DeliveryOptions): Promis
       rows: counts.rowsWritten,
     });
     await context.group.prepare(options.signal);
+    await options.onPrepared?.();
     await context.group.commit();
     return { ...counts, datasets, notices: board.notices };
   } catch (error) {

@@ -54,6 +54,7 @@ async function run(options: GraphOptions, build: (graph: Graph) => void | Promis
     const delivered = await deliver(graph.flows, {
       signal,
       sideBySide: fail,
+      onPrepared: options.onPrepared,
       // Not before, so that a target that refuses its mode does so before any step has run.
       onConnected: () => {
         sinks = Promise.all(graph.sinks.map((sink) => sink().catch(fail)));

@@ -26,6 +26,8 @@ export interface GraphOptions {
   readonly tells?: (notice: Notice) => boolean;
   /** Runs when every row has been read, even if errors were collected. */
   readonly beforeCommit?: () => Promise<void>;
+  /** Runs when every target is prepared. If it rejects, none commits. */
+  readonly onPrepared?: () => Promise<void>;
   /** For a target that names no dataset. By default that of the first source. */
   readonly datasetName?: () => Promise<string | undefined>;
 }

@@ -19,7 +19,7 @@ export interface FoundPipeline {
   readonly line: number;
   readonly title?: string;
   readonly description?: string;
-  /** A cron line, in UTC. */
+  /** A cron line, in the time zone of the service that runs it. */
   readonly schedule?: string;
   /** The ids of the pipelines that run before it. */
   readonly dependencies: readonly string[];
@@ -44,6 +44,10 @@ export interface RunPipelinesOptions extends FindPipelinesOptions, Omit<LogOptio
   printData?: boolean | number;
   printSql?: boolean;
   signal?: AbortSignal;
+  /** Called just before steps on rows commit their targets. If it rejects, none commits. */
+  onPrepared?: () => Promise<void>;
+  /** Called when a pipeline fails or is stopped, with how far its steps on rows had come. */
+  onFailed?: (steps: PipelineOutcome['steps']) => void;
   /** Called after each pipeline that succeeds. */
   onFinished?: (result: PipelineResult) => void;
 }

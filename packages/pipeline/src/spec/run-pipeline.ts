@@ -28,6 +28,7 @@ export interface PipelineOptions extends GraphOptions {
   readonly scheduled?: boolean;
   readonly force?: boolean;
   readonly logFile?: string;
+  readonly onFailed?: (steps: PipelineOutcome['steps']) => void;
   readonly variables?: Readonly<Record<string, string>>;
 }
 
@@ -52,6 +53,16 @@ class PipelineRun {
   }
 
   async run(): Promise<PipelineOutcome> {
+    try {
+      return await this.#runSegments();
+    } catch (error) {
+      const counted = [...this.#outcomes.values()].flatMap(({ steps }) => steps);
+      this.#options.onFailed?.(counted.map((stats) => ({ ...stats, isReused: false })));
+      throw error;
+    }
+  }
+
+  async #runSegments(): Promise<PipelineOutcome> {
     const [first] = this.#segments;
     const isOneGraph = this.#segments.length === 1 && Array.isArray(first) && !first.at(-1)?.cache;
     if (isOneGraph) await this.#runStreams(first, {});
@@ -71,11 +82,9 @@ class PipelineRun {
     return { steps, notices: [...this.#outcomes.values()].flatMap(({ notices }) => notices) };
   }
 
-  async #runStreams(steps: StreamSegment, ends: Pick<Streams, 'before' | 'after' | 'files'>): Promise<void> {
-    this.#outcomes.set(
-      steps,
-      await runStreams({ steps, folder: this.#folder, env: this.#env, ...ends }, this.#options),
-    );
+  #runStreams(steps: StreamSegment, ends: Pick<Streams, 'before' | 'after' | 'files'>): Promise<void> {
+    const onEnd = (outcome: Outcome): void => void this.#outcomes.set(steps, outcome);
+    return runStreams({ steps, folder: this.#folder, env: this.#env, onEnd, ...ends }, this.#options);
   }
 
   #runSequence(): Promise<Checkpoint[]> {

@@ -49,6 +49,8 @@ async function runOne(pipeline: SpecPipeline, options: RunPipelinesOptions): Pro
       printData,
       printSql,
       variables: options.variables,
+      onPrepared: options.onPrepared,
+      onFailed: options.onFailed,
     };
     const { steps, notices } = await runPipeline(pipeline, settings);
     const seconds = Math.round(performance.now() - started) / 1000;

@@ -21,6 +21,8 @@ export interface Streams {
   readonly before?: (graph: Graph) => Promise<Package>;
   /** Takes what leaves the last step. By default that is read and discarded. */
   readonly after?: (pack: Package, graph: Graph) => Promise<void>;
+  /** Called after a failure too, with the counts so far. */
+  readonly onEnd: (outcome: Outcome) => void;
 }
 
 export interface Outcome {
@@ -81,11 +83,13 @@ async function advance(
 }
 
 export async function runStreams(
-  { steps, folder, env, files, before, after }: Streams,
+  { steps, folder, env, files, before, after, onEnd }: Streams,
   options: GraphOptions,
-): Promise<Outcome> {
+): Promise<void> {
   const tallies = Array.from({ length: steps.length + 1 }, (): Tally => ({ rowsOut: 0 }));
-  const result = await runGraph(options, async (graph) => {
+  let built: Graph | undefined;
+  const running = runGraph(options, async (graph) => {
+    built = graph;
     let pack = counted((await before?.(graph)) ?? { properties: {}, resources: [] }, tallies[0]);
     for (const [index, step] of steps.entries()) {
       const { name } = step;
@@ -104,6 +108,7 @@ export async function runStreams(
     if (after) await after(pack, graph);
     else for (const { rows } of pack.resources.filter(hasRows)) graph.drain(rows);
   });
+  const result: Outcome = await running.catch(() => ({ steps: built?.stats ?? [], notices: [] }));
   const statsOf = ({ name }: SpecStep, index: number): StepStats => {
     const total = (figure: 'seconds' | 'errors' | 'warnings' | 'dropped'): number =>
       result.steps.reduce((sum, part) => sum + (part.name === name ? part[figure] : 0), 0);
@@ -111,5 +116,6 @@ export async function runStreams(
     const counts = { errors: total('errors'), warnings: total('warnings'), dropped: total('dropped') };
     return { name, rowsIn: tallies[index].rowsOut, rowsOut, seconds, ...counts };
   };
-  return { steps: steps.map(statsOf), notices: result.notices };
+  onEnd({ steps: steps.map(statsOf), notices: result.notices });
+  await running;
 }

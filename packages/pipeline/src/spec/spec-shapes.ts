@@ -8,7 +8,7 @@ export const stepShape = z.strictObject({
   cache: flag.describe('True keeps its output for the next run. False runs it afresh every time.').optional(),
 });
 
-const cron = text.describe('Minute, hour, day, month and weekday, in UTC.');
+const cron = text.describe('Minute, hour, day, month and weekday, in the --time-zone of decant serve (default: UTC).');
 
 export const settingsShape = z
   .strictObject({
