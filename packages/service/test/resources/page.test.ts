@@ -32,6 +32,7 @@ describe.skipIf(lacks('chromium'))('the page', () => {
   /** `faults` gathers errors, breaches of the policy, dialogs, and requests to anywhere else. */
   async function open(url: string, options = {}) {
     const page = await browser.newPage(options);
+    page.setDefaultTimeout(PATIENCE.timeout);
     onTestFinished(() => page.close());
     const faults = [];
     page.on('request', (request) => request.url().includes(url) || faults.push(request.url()));
@@ -58,7 +59,7 @@ describe.skipIf(lacks('chromium'))('the page', () => {
     const buffer = Buffer.from(`town,day,${MARKUP}\nKöln,01/02/2024,${MARKUP}\nBonn,03/04/2024,\n`, 'latin1');
     await (await chooser).setFiles({ name: `${MARKUP}.csv`, mimeType: 'text/csv', buffer });
 
-    await page.locator('.banner', { hasText: 'not valid UTF-8' }).waitFor();
+    await page.locator('.banner', { hasText: /not valid UTF-8.*“Encoding” windows-1252/ }).waitFor();
     await page.getByLabel('Encoding').selectOption('windows-1252');
     await press(page, 'Read again');
     await expect.poll(cells(page, 'Preview'), PATIENCE).toEqual([

@@ -3,13 +3,20 @@ import type { Resource } from '../../../resources/shapes.ts';
 import { api, linkTo, pathOf, request } from '../api.ts';
 import { type Child, h } from '../dom.ts';
 import { button, counted, select } from '../widgets.ts';
+import { inPageWords } from './wording.ts';
 
 /** Long enough for the browser to have taken hold of the file. */
 const KEEP_MILLISECONDS = 60_000;
 
 /** It is fetched here, and not by a link, so that a failure is shown with its reason. */
 async function download({ id, name }: Resource, format: string, badRows: 'fail' | 'skip'): Promise<void> {
-  const file = await request('blob', `${pathOf('resources', id, 'download')}?format=${format}&badRows=${badRows}`);
+  const file = await request(
+    'blob',
+    `${pathOf('resources', id, 'download')}?format=${format}&badRows=${badRows}`,
+  ).catch((error: Error) => {
+    error.message = inPageWords(error.message);
+    throw error;
+  });
   const href = URL.createObjectURL(file);
   h('a', { href, download: `${name.replace(/(\.\w+)?(\.gz)?$/i, '')}.${DOWNLOAD_FORMATS[format].extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MILLISECONDS);

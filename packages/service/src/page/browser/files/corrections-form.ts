@@ -1,6 +1,7 @@
 import type { Corrections, Extraction, Resource } from '../../../resources/shapes.ts';
 import { type Child, h } from '../dom.ts';
 import { button, form, labelled, select } from '../widgets.ts';
+import { LABELS } from './wording.ts';
 
 const FORMATS = ['csv', 'tsv', 'json', 'ndjson', 'xlsx', 'xls', 'ods', 'parquet', 'yaml', 'html', 'datapackage'];
 const GRID_FORMATS = ['csv', 'tsv', 'xlsx', 'xls', 'ods', 'html'];
@@ -43,7 +44,7 @@ export function correctionsForm(
   submit: (corrections: Corrections) => Promise<void>,
 ): HTMLElement {
   const { format: found, dialect, headerLines } = extraction ?? {};
-  const choice = (id: 'format' | 'encoding' | 'delimiter', choices: [string, string][], guess?: string) =>
+  const choice = (id: 'format' | 'encoding' | 'delimiter' | 'quote', choices: [string, string][], guess?: string) =>
     select({ id }, [['', guessed(corrections[id] ? undefined : guess)], ...choices], corrections[id]);
   const pairs = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
 
@@ -58,6 +59,7 @@ export function correctionsForm(
   const encoding = choice('encoding', pairs(ENCODINGS), dialect?.encoding);
   const mark = dialect && (dialect.delimiter || 'none');
   const delimiter = choice('delimiter', Object.entries(DELIMITERS), mark && (DELIMITERS[mark] ?? mark));
+  const quote = choice('quote', pairs(['"', "'", 'none']));
   const header = h('input', {
     id: 'header',
     pattern: String.raw`none|[1-9]\d*(-[1-9]\d*)?`,
@@ -79,6 +81,7 @@ export function correctionsForm(
       ...corrections,
       ...common,
       delimiter: delimiter.value || undefined,
+      quote: quote.value || undefined,
       header: headerOf(header.value),
       range: range.value.trim() || undefined,
       nulls:
@@ -101,19 +104,28 @@ export function correctionsForm(
   };
   const main = [
     hasDatasets && labelled('Dataset', dataset),
-    labelled('Format', format),
-    !BINARY_FORMATS.includes(found ?? '') && labelled('Encoding', encoding),
-    (!found || dialect) && labelled('Delimiter', delimiter),
-    isGrid && labelled('Header line', header),
+    labelled(LABELS.format, format),
+    !BINARY_FORMATS.includes(found ?? '') && labelled(LABELS.encoding, encoding),
+    (!found || dialect) && labelled(LABELS.delimiter, delimiter),
+    isGrid && labelled(LABELS.header, header),
     !extraction && [...types].map(typeSwitch),
   ];
   const more = [
-    isGrid && labelled('Range', range),
+    isGrid && labelled(LABELS.range, range),
+    (!found || dialect) && labelled(LABELS.quote, quote),
     labelled('Null markers', nulls),
-    isGrid && check(pad, 'Fill short rows with nulls'),
-    check(expand, 'Flatten nested objects'),
+    isGrid && check(pad, LABELS['pad-short-rows']),
+    check(expand, LABELS.expand),
   ];
-  const isOpen = Boolean(corrections.range || corrections.nulls || pad.checked || expand.checked);
+  // The advice on bad rows names these settings.
+  const isOpen = Boolean(
+    outline?.badRowCount ||
+      corrections.quote ||
+      corrections.range ||
+      corrections.nulls ||
+      pad.checked ||
+      expand.checked,
+  );
   const content = [
     h('div', { class: 'controls' }, main),
     h('details', { open: isOpen }, h('summary', {}, 'More settings'), h('div', { class: 'controls' }, more)),

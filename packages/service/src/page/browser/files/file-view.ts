@@ -8,6 +8,7 @@ import { actions, formatChooser } from './actions.ts';
 import { correctionsForm } from './corrections-form.ts';
 import { noticesPanel } from './notices.ts';
 import { fieldsTable, previewTable } from './tables.ts';
+import { inPageWords } from './wording.ts';
 
 const WAITING: Readonly<Record<string, string>> = {
   fetching: 'Fetching the file…',
@@ -73,7 +74,7 @@ export const fileView: View = (root, [id, tab = ''], signal) => {
     fill(
       heading,
       h('div', { class: 'heading' }, titleOf(resource), actions(resource, format)),
-      [error, ckan?.error].map((each) => each && banner('bad', each.message)),
+      [error, ckan?.error].map((each) => each && banner('bad', inPageWords(each.message))),
     );
   });
 

@@ -29,8 +29,10 @@ const STEP_COLUMNS: readonly TableColumn<Step>[] = [
   ['Time', 'number', ({ seconds }) => secondsText(seconds)],
 ];
 
-export function stepsTable({ steps }: Run): Child {
-  return steps.length > 0 && table('Steps', '', STEP_COLUMNS, steps);
+export function stepsTable({ steps, error }: Run): Child {
+  const caveat =
+    error && h('p', { class: 'soft' }, 'These rows had passed when it stopped. That does not mean they were saved.');
+  return steps.length > 0 && [table('Steps', '', STEP_COLUMNS, steps), caveat];
 }
 
 export function stepsGraph(graph: Graph, run: Run | null): Child {
@@ -39,6 +41,7 @@ export function stepsGraph(graph: Graph, run: Run | null): Child {
     const step = steps.get(id);
     if (run?.error?.where.step === id) return { tone: 'bad', detail: 'failed' };
     if (!step) return { tone: 'soft' };
+    if (run?.error) return { tone: 'soft', detail: counted(step.rowsOut, 'row') };
     const rows = step.rowsIn + step.rowsOut > 0 ? counted(step.rowsOut, 'row') : 'done';
     return { tone: 'good', detail: step.isReused ? 'from a checkpoint' : rows };
   });
