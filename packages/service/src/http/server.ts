@@ -29,6 +29,8 @@ export class HttpServer {
     this.#access = access;
     this.#log = log;
     this.#server = createServer(TIMEOUTS, (message, response) => {
+      // While the answer is being made, as a download is, the silence is the server's own.
+      response.on('timeout', () => (message.complete && !response.headersSent) || message.socket.destroy());
       const closed = new Promise((resolve) => response.once('close', resolve));
       const answer = Promise.all([this.#answer(message, response), closed]).finally(() => this.#answers.delete(answer));
       this.#answers.add(answer);

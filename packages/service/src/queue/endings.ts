@@ -3,7 +3,7 @@ import { counted, RunError } from '@decant/core';
 import type { JobOutcome } from './job.ts';
 import { toJobError } from './job-error.ts';
 
-export type Ending = Exclude<JobOutcome, { state: 'succeeded' }>;
+export type Ending = Exclude<JobOutcome<never>, { state: 'succeeded' }>;
 
 export function cancelled(reason = 'It was cancelled.'): Ending {
   return { state: 'cancelled', error: toJobError(new RunError('ABORTED', reason)) };

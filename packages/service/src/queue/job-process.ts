@@ -13,13 +13,19 @@ export const GRACE_MS = 5000;
 /** Something that left the process's group may hold its output open for ever. */
 const LAST_WORDS_MS = 1000;
 
+export interface Supervisor {
+  readonly signal: AbortSignal;
+  onEntry(entry: LogEntry): void;
+  renewLease(): Promise<boolean>;
+}
+
 /** A child process that runs one job at a time. It dies with this process, even after `kill -9`. */
 export class JobProcess {
   /** Its temporary files, which go when it does. */
   readonly scratch = makeScratch('job');
   readonly #child: ChildProcess;
   readonly #ended: Promise<void>;
-  #onEntry: (entry: LogEntry) => void = () => {};
+  #supervisor: Supervisor | undefined;
   #onOutcome: (outcome: JobOutcome) => void = () => {};
   isAlive = true;
 
@@ -32,21 +38,23 @@ export class JobProcess {
     });
     this.#child = child;
     child.on('message', (message: FromHost) => {
+      if (message === 'renew') return void this.#renewLease();
       // A user's code can send messages too.
       if (typeof message !== 'object' || message === null) return;
       if ('outcome' in message) this.#onOutcome(message.outcome);
-      else if ('entry' in message) this.#onEntry(message.entry);
+      else if ('entry' in message) this.#supervisor?.onEntry(message.entry);
     });
     this.#ended = this.#end();
   }
 
-  async run(assignment: Assignment, signal: AbortSignal, onEntry: (entry: LogEntry) => void): Promise<JobOutcome> {
+  async run(assignment: Assignment, supervisor: Supervisor): Promise<JobOutcome> {
+    const { signal } = supervisor;
     let killer: NodeJS.Timeout | undefined;
     const abort = (): void => {
       this.#child.send('abort', () => {});
       killer = setTimeout(() => this.kill(), GRACE_MS);
     };
-    this.#onEntry = onEntry;
+    this.#supervisor = supervisor;
     signal.addEventListener('abort', abort);
     try {
       return await new Promise((resolve) => {
@@ -65,13 +73,17 @@ export class JobProcess {
     await this.#ended;
   }
 
+  async #renewLease(): Promise<void> {
+    if (await this.#supervisor?.renewLease()) this.#child.send('renewed', () => {});
+  }
+
   async #end(): Promise<void> {
     const child = this.#child;
     const callOff = child.pid === undefined ? undefined : watchOver(child.pid);
     // A process that could not start may have none.
     const streams = [child.stdout, child.stderr].flatMap((stream) => stream ?? []);
     const quiet = Promise.allSettled(
-      streams.map((stream) => eachLine(stream, (line) => this.#onEntry(entryOf('info', line)))),
+      streams.map((stream) => eachLine(stream, (line) => this.#supervisor?.onEntry(entryOf('info', line)))),
     );
     const how = await new Promise<string>((resolve) => {
       child.on('exit', (code, signal) => resolve(describeExit({ code, signal, lastLines: [] })));

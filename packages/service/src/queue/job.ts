@@ -3,7 +3,7 @@ import type { LogEntry } from '@decant/pipeline';
 import type { z } from 'zod';
 
 /** What a handler has. It runs in a child process, which may be on another machine and has that machine's environment. */
-export interface JobContext {
+export interface JobContext<Result = unknown> {
   readonly id: string;
   /** Aborted by a cancel, the time limit or a shutdown. A few seconds later the process is killed. */
   readonly signal: AbortSignal;
@@ -16,6 +16,10 @@ export interface JobContext {
   /** A file that is written at this path travels back with the result. */
   readonly output: string;
   log(level: LogEntry['level'], message: string, step?: string): void;
+  /** Call it just before a commit. It rejects if the job may have been given up for dead, as on a suspended worker. */
+  renewLease(): Promise<void>;
+  /** Says how far it came, for the outcome of a job that is about to throw. */
+  notePartial(result: Result): void;
 }
 
 /** Payloads and results are plain JSON, and hold no secret. A kind is registered in `kinds.ts`. */
@@ -26,7 +30,9 @@ export interface JobKind<Payload = unknown, Result = unknown> {
   readonly isRepeatable: boolean;
   /** Each job gets a process of its own, so that no module or global outlives it. */
   readonly runsUserCode?: boolean;
-  run(payload: Payload, context: JobContext): Promise<Result>;
+  /** For a kind that mostly waits on other machines. Each has its own turns, so that a slow one holds up no other. */
+  siteOf?(payload: Payload): string;
+  run(payload: Payload, context: JobContext<Result>): Promise<Result>;
 }
 
 export interface JobError {
@@ -43,7 +49,7 @@ export interface JobError {
 export type JobOutcome<Result = unknown> =
   | { readonly state: 'succeeded'; readonly result: Result }
   /** `interrupted`: its process or its worker died, or was shut down, so nobody knows how far it came. */
-  | { readonly state: 'failed' | 'cancelled' | 'interrupted'; readonly error: JobError };
+  | { readonly state: 'failed' | 'cancelled' | 'interrupted'; readonly error: JobError; readonly partial?: Result };
 
 export interface JobRequest<Payload = unknown> {
   /** Unique among all jobs: a UUID. */
@@ -57,22 +63,17 @@ export interface JobRequest<Payload = unknown> {
   readonly output?: string;
 }
 
+/** A worker's hold on a job, without which the server gives the job up. */
+export interface Lease {
+  readonly milliseconds: number;
+  /** False if it has run out. */
+  renew(): Promise<boolean>;
+}
+
 export interface JobWatcher {
   /** Cancels the job. */
   readonly signal?: AbortSignal;
+  readonly lease?: Lease;
   onStart?(): void;
   onLog?(entries: readonly LogEntry[]): void;
-}
-
-/** Runs jobs: in child processes here (`LocalQueue`), or on BullMQ workers (`RedisQueue`). */
-export interface Queue {
-  /** A job that fails gives an outcome too. This rejects only if the queue itself fails or is closed. */
-  run<Payload, Result>(
-    kind: JobKind<Payload, Result>,
-    request: JobRequest<Payload>,
-    watcher?: JobWatcher,
-  ): Promise<JobOutcome<Result>>;
-  /** Drops what is kept of a job that has ended. Until then, a `run` with its id may give the same outcome again. */
-  forget(id: string): Promise<void>;
-  close(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { counted, messageOf } from '@decant/core';
 import { HttpError } from '../http/route.ts';
@@ -10,6 +10,9 @@ import { JobTable, type StoredJob } from './job-table.ts';
 import type { JobListener, Jobs, NewJob } from './jobs.ts';
 import type { LocalQueue } from './local-queue.ts';
 import type { RedisQueue } from './redis-queue.ts';
+
+/** What a crash has left of jobs' outputs is named so. Anything else in their folder is someone else's. */
+const JOB_ID = /^[\da-f-]{36}$/;
 
 export interface LedgerSettings {
   readonly state: State;
@@ -37,8 +40,8 @@ export class Ledger implements Jobs {
   constructor(settings: LedgerSettings) {
     this.#settings = settings;
     this.#table = new JobTable(settings.state);
-    rmSync(join(settings.state.folder, 'job-outputs'), { recursive: true, force: true });
     this.#outputs = settings.state.subfolder('job-outputs');
+    for (const name of readdirSync(this.#outputs)) if (JOB_ID.test(name)) rmSync(join(this.#outputs, name));
   }
 
   get count(): number {

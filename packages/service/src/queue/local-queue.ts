@@ -4,22 +4,21 @@ import { mapTexts } from '@decant/pipeline';
 import { settingOf } from '../limits.ts';
 import type { WorkerOptions, WorkOptions } from '../options.ts';
 import { concealer } from '../secrets.ts';
-import { cancelled, outOfTime, queueClosed, SHUT_DOWN, Stopper } from './endings.ts';
-import type { JobError, JobKind, JobOutcome, JobRequest, JobWatcher, Queue } from './job.ts';
+import { cancelled, outOfTime, queueClosed, SHUT_DOWN, Stopper, WORKER_LOST } from './endings.ts';
+import type { JobError, JobKind, JobOutcome, JobRequest, JobWatcher, Lease } from './job.ts';
 import { JobLog } from './job-log.ts';
 import { JobProcess } from './job-process.ts';
-import { Slots } from './slots.ts';
+import { Lanes } from './lanes.ts';
 
 /** An idle process gives its memory back after this long. */
 const IDLE_MS = 30_000;
 
-/** Runs jobs in child processes. Each kind has its own turns, so that a long pipeline holds up no upload. */
-export class LocalQueue implements Queue {
+/** Runs jobs in child processes. */
+export class LocalQueue {
   readonly #folder: string;
   readonly #allow: readonly string[];
-  readonly #concurrency: number;
   readonly #conceal = concealer();
-  readonly #lanes = new Map<string, Slots>();
+  readonly #lanes: Lanes;
   readonly #idle = new Map<JobProcess, NodeJS.Timeout>();
   readonly #running = new Map<Stopper, Promise<unknown>>();
   readonly #closing = new AbortController();
@@ -27,10 +26,11 @@ export class LocalQueue implements Queue {
   constructor(options: WorkOptions & Pick<WorkerOptions, 'allow'> = {}) {
     this.#folder = resolve(options.folder ?? '.');
     this.#allow = options.allow ?? [];
-    this.#concurrency = settingOf(options, 'concurrency');
+    this.#lanes = new Lanes(settingOf(options, 'concurrency'));
     setMaxListeners(0, this.#closing.signal);
   }
 
+  /** A job that fails gives an outcome too. This rejects only if the queue is closed. */
   async run<Payload, Result>(
     kind: JobKind<Payload, Result>,
     request: JobRequest<Payload>,
@@ -47,10 +47,8 @@ export class LocalQueue implements Queue {
 
   /** Like `run`, for a caller that has more reasons to stop a job than a cancel. */
   async runUntil(stopper: Stopper, kind: JobKind, request: JobRequest, watcher: JobWatcher): Promise<JobOutcome> {
-    const lane = this.#lanes.get(kind.name) ?? new Slots(this.#concurrency);
-    this.#lanes.set(kind.name, lane);
     const unfollow = stopper.follow(this.#closing.signal, SHUT_DOWN);
-    const free = await lane.take(1, stopper.signal).catch(() => {});
+    const free = await this.#lanes.enter(kind, request.payload, stopper.signal).catch(() => {});
     unfollow();
     try {
       if (this.#closing.signal.aborted && stopper.ending === SHUT_DOWN) throw queueClosed();
@@ -63,8 +61,6 @@ export class LocalQueue implements Queue {
       free?.();
     }
   }
-
-  async forget(): Promise<void> {}
 
   /** Jobs that wait are refused. Those that run are interrupted after so many seconds. */
   async close(drainSeconds = 0): Promise<void> {
@@ -82,27 +78,41 @@ export class LocalQueue implements Queue {
     const log = new JobLog(this.#conceal, (entries) => watcher.onLog?.(entries));
     const timer = setTimeout(() => stopper.stop(outOfTime(request.seconds)), request.seconds * 1000);
     try {
-      let outcome = await this.#attempt(stopper, kind, request, log);
+      let outcome = await this.#attempt(stopper, kind, request, log, watcher.lease);
       // The crash may be the fault of what an earlier job left in the process.
       if (outcome.state === 'interrupted' && kind.isRepeatable && !stopper.ending)
-        outcome = await this.#attempt(stopper, kind, request, log);
+        outcome = await this.#attempt(stopper, kind, request, log, watcher.lease);
       if (outcome.state === 'succeeded') return outcome;
       // Which targets were written matters more than why it stopped.
       const ending = outcome.error.code === 'PARTIAL_COMMIT' ? outcome : (stopper.ending ?? outcome);
       const error = { ...(mapTexts(ending.error, this.#conceal) as JobError), code: ending.error.code };
-      return { state: ending.state, error };
+      return { state: ending.state, error, partial: outcome.partial };
     } finally {
       clearTimeout(timer);
       log.close();
     }
   }
 
-  async #attempt({ signal }: Stopper, kind: JobKind, request: JobRequest, log: JobLog): Promise<JobOutcome> {
+  async #attempt(
+    stopper: Stopper,
+    kind: JobKind,
+    request: JobRequest,
+    log: JobLog,
+    lease?: Lease,
+  ): Promise<JobOutcome> {
+    const { signal } = stopper;
     const warm = kind.runsUserCode ? undefined : [...this.#idle.keys()].findLast(({ isAlive }) => isAlive);
     const child = warm ? this.#wake(warm) : new JobProcess();
     const { id, payload, input, output = join(child.scratch.path, id) } = request;
     const assignment = { kind: kind.name, id, payload, input, output, folder: this.#folder, allow: this.#allow };
-    const outcome = await child.run(assignment, signal, log.add);
+    const renewLease = async (): Promise<boolean> => {
+      if (!(await lease?.renew())) stopper.stop(WORKER_LOST);
+      return !signal.aborted;
+    };
+    const outcome = await child.run(
+      { ...assignment, leaseMs: lease?.milliseconds },
+      { signal, onEntry: log.add, renewLease },
+    );
     if (kind.runsUserCode || signal.aborted || !child.isAlive) await child.kill();
     else
       this.#idle.set(

@@ -10,7 +10,9 @@ export interface Assignment {
   readonly allow: readonly string[];
   readonly input?: string;
   readonly output: string;
+  /** Set on a worker. */
+  readonly leaseMs?: number;
 }
 
-export type ToHost = Assignment | 'abort';
-export type FromHost = { readonly entry: LogEntry } | { readonly outcome: JobOutcome };
+export type ToHost = Assignment | 'abort' | 'renewed';
+export type FromHost = 'renew' | { readonly entry: LogEntry } | { readonly outcome: JobOutcome };

@@ -67,6 +67,10 @@ export async function runRedisJob(
       kind,
       { id, payload, seconds, input: sent && input, output },
       {
+        lease: {
+          milliseconds: leaseMs,
+          renew: () => job.extendLock(String(job.token), leaseMs).then(Boolean, () => false),
+        },
         onLog: (entries) => {
           logged = job.log(JSON.stringify(entries)).then(
             () => announce(redis, id),

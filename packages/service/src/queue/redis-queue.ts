@@ -5,7 +5,7 @@ import type { Queue as BullQueue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { OwnLog } from '../own-log.ts';
 import { cancelled, interrupted, JOB_LOST, queueClosed, WORKER_LOST } from './endings.ts';
-import type { JobKind, JobOutcome, JobRequest, JobWatcher, Queue } from './job.ts';
+import type { JobKind, JobOutcome, JobRequest, JobWatcher } from './job.ts';
 import { connectRedis } from './redis.ts';
 import { type JobData, type JobReturn, KEPT_SECONDS, NEWS, Parcel, PREFIX } from './redis-layout.ts';
 import { Slots } from './slots.ts';
@@ -20,7 +20,7 @@ const INPUT_BYTES = 256 << 20;
 const NO_EVENTS = { events: { maxLen: 0 } };
 
 /** Hands jobs to BullMQ, where `decant worker` takes them. Closing it leaves them running. */
-export class RedisQueue implements Queue {
+export class RedisQueue {
   readonly #redis: Redis;
   readonly #subscriber: Redis;
   readonly #Lane: typeof BullQueue;
@@ -53,6 +53,7 @@ export class RedisQueue implements Queue {
     return (await this.#laneOf(kind).getWorkers()).filter(({ db = own }) => db === own).length;
   }
 
+  /** A job that fails gives an outcome too. This rejects only if the queue itself fails or is closed. */
   async run<Payload, Result>(
     kind: JobKind<Payload, Result>,
     request: JobRequest<Payload>,
@@ -66,6 +67,7 @@ export class RedisQueue implements Queue {
     return this.#whileOpen(this.#follow(kind, request, watcher));
   }
 
+  /** Drops what is kept of a job that has ended. Until then, a `run` with its id gives the same outcome again. */
   async forget(id: string): Promise<void> {
     const removals = [...this.#lanes.values()].map((lane) => lane.remove(id));
     await this.#whileOpen(Promise.all([...removals, new Parcel(this.#redis, id).discard()]));
@@ -143,8 +145,10 @@ export class RedisQueue implements Queue {
         // BullMQ notices a dead worker only through another, and there may be none.
         if (wasUnlocked && !kind.isRepeatable) return WORKER_LOST;
         if (wasUnlocked && isCancelled) return cancelled();
-        wasUnlocked = starts > 0 && !(await this.#redis.exists(`${lane.toKey(id)}:lock`));
-        await news;
+        const isUnlocked = starts > 0 && !(await this.#redis.exists(`${lane.toKey(id)}:lock`));
+        // A job that has just finished has no lock either, which a second look shows at once.
+        if (wasUnlocked || !isUnlocked) await news;
+        wasUnlocked = isUnlocked;
       } finally {
         stopListening();
       }

@@ -16,6 +16,10 @@ export class Slots {
     this.#capacity = capacity;
   }
 
+  get isIdle(): boolean {
+    return this.#held.size === 0;
+  }
+
   /** Gives the function that frees what was taken. Rejects if the signal fires first. */
   async take(size: number, signal: AbortSignal): Promise<() => void> {
     const claim: Claim = { size, grant: () => {} };

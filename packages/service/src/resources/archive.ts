@@ -10,13 +10,15 @@ import { save } from './save.ts';
 import type { ArchivedFile, Extraction } from './shapes.ts';
 import { sizeText } from './size-text.ts';
 
+/** The state folder may be one that had an `archive` already, whose files are not ours to remove. */
+const OWN_NAME = /^([\da-f]{64}|[\da-f-]{36}\.json|tmp_[\da-f-]{36})$/;
+
 export function extractionName(resource: string): string {
   return `${resource}.json`;
 }
 
-/** A new name must be on the disk before the row that refers to it. Windows can't sync a folder. */
+/** A new name must be on the disk before the row that refers to it. */
 function syncFolder(path: string): void {
-  if (process.platform === 'win32') return;
   const descriptor = openSync(path, 'r');
   try {
     fsyncSync(descriptor);
@@ -37,13 +39,13 @@ export class Archive {
   /** Counts the uploads that are still arriving. */
   #usedBytes = 0;
 
-  /** Any file but the `wanted` ones is left from a crash, and is removed. */
+  /** Any of its files but the `wanted` ones is left from a crash, and is removed. */
   constructor(folder: string, limit: number, wanted: ReadonlySet<string>) {
     this.#folder = folder;
     this.#limit = limit;
     for (const name of readdirSync(folder)) {
       if (wanted.has(name)) this.#count(name, statSync(this.pathOf(name)).size);
-      else this.remove(name);
+      else if (OWN_NAME.test(name)) this.remove(name);
     }
   }
 

@@ -37,11 +37,11 @@ export class Downloads {
   /** `resource` must be ready. */
   async reply(resource: Resource, format: string, skipsBadRows: boolean, signal: AbortSignal): Promise<Reply> {
     const { jobs, archive, limits } = this.#context;
-    const { dataset, badRowCount = 0 } = resource.outline ?? {};
+    const dataset = resource.outline?.dataset;
     const { extension, mediaType } = DOWNLOAD_FORMATS[format];
     const id = randomUUID();
     const reading = readingOf({ ...resource, corrections: { ...resource.corrections, dataset } }, limits);
-    const payload = { ...reading, to: format, rowsToSkip: skipsBadRows ? badRowCount : 0 };
+    const payload = { ...reading, to: format, skipsBadRows };
     const unwanted = AbortSignal.any([signal, this.#context.signal]);
     try {
       return await new Promise((resolve, reject) => {

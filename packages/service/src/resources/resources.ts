@@ -74,6 +74,7 @@ export class Resources {
     const { host } = new URL(remote.url);
     const ckan = ckanResource === undefined ? null : ({ resource: ckanResource, state: 'pending' } as const);
     const payload = {
+      host,
       sealedRemote: seal(JSON.stringify(remote), key.bytes),
       allowAddresses: [...(options.allowAddresses ?? [])],
       maxFileBytes: limits.maxFileBytes,

@@ -70,7 +70,7 @@ export class History {
   }
 
   end(id: string, outcome: JobOutcome<PipelineFigures>): Run {
-    const details = outcome.state === 'succeeded' ? outcome.result : { error: outcome.error };
+    const details = outcome.state === 'succeeded' ? outcome.result : { ...outcome.partial, error: outcome.error };
     this.#database
       .prepare('UPDATE runs SET state = ?, ended_at = ?, details = ? WHERE id = ?')
       .run(outcome.state, now(), JSON.stringify(details), id);

@@ -26,7 +26,7 @@ export const pipelineJob: JobKind<PipelineJob, PipelineFigures> = {
   payload: z.strictObject({ pipeline: z.string().regex(/^\.\/(?!(.*\/)?\.\.\/).*[^%]$/), digest: z.string() }),
   isRepeatable: false,
   runsUserCode: true,
-  async run({ pipeline, digest }, { folder, signal, log }) {
+  async run({ pipeline, digest }, { folder, signal, log, renewLease, notePartial }) {
     if (digest !== (await digestOfSpec(folder, pipeline)))
       log('warn', 'The spec file here is not the one that the server saw when it queued this run.');
     // As `decant run` would be started, for the paths in users' code.
@@ -36,9 +36,10 @@ export const pipelineJob: JobKind<PipelineJob, PipelineFigures> = {
       dependencies: false,
       scheduled: true,
       logLevel: 'silent',
+      onPrepared: renewLease,
+      onFailed: (steps) => notePartial({ steps, notices: [] }),
       onLog: ({ level, message, step }) => log(level, message, step),
     });
-    const conceal = concealer();
-    return { steps, notices: mapTexts(notices, conceal) as Run['notices'] };
+    return { steps, notices: mapTexts(notices, concealer()) as Run['notices'] };
   },
 };

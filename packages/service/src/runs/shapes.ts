@@ -25,7 +25,7 @@ export interface Run {
   readonly queuedAt: string;
   readonly startedAt: string | null;
   readonly endedAt: string | null;
-  /** Empty unless it succeeded. */
+  /** Of a run that was stopped, how far its steps on rows had come. Empty if its process was killed. */
   readonly steps: readonly SpecStepStats[];
   readonly notices: readonly Notice[];
   readonly error: JobError | null;

@@ -51,6 +51,8 @@ export class Specs {
   /** Reads the folder again, unless it was read within so many milliseconds. */
   async refresh(age: number): Promise<void> {
     if (performance.now() - this.#readAt < age) return;
+    // A reading that is under way may have passed the file before it was edited.
+    if (age === 0) await this.#reading;
     this.#reading ??= this.#read().finally(() => {
       this.#reading = undefined;
       this.#readAt = performance.now();

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { quote, RunError } from '@decant/core';
 import { codeOf, rethrowPlainly } from '@decant/io';
@@ -23,7 +23,10 @@ export class State {
     let database: Database | undefined;
     try {
       if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
-      database = new Sqlite(join(folder, 'service.db'), { timeout: WAIT_MS });
+      const file = join(folder, 'service.db');
+      // A folder that was there already may be open to other users. SQLite gives its journal the same mode.
+      if (!existsSync(file)) writeFileSync(file, '', { flag: 'a', mode: 0o600 });
+      database = new Sqlite(file, { timeout: WAIT_MS });
       // The system frees the lock however the process ends.
       database.exec(`
         BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT;
@@ -64,7 +67,7 @@ export class State {
   /** A folder inside the state folder, made if need be. */
   subfolder(name: string): string {
     const path = join(this.folder, name);
-    mkdirSync(path, { recursive: true });
+    mkdirSync(path, { recursive: true, mode: 0o700 });
     return path;
   }
 

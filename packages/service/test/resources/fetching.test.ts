@@ -40,10 +40,9 @@ test("fetches an allowed address, goes by the server's name and charset, and fai
     else if (url === '/announced.csv') response.writeHead(200, { 'content-length': 2 ** 30 }).write('id\n');
     else if (url === '/endless.csv') response.write('1\n'.repeat(2 ** 20));
     else if (url === '/cut.csv') response.writeHead(200, { 'content-length': 99 }).write(CSV, () => response.destroy());
-    else if (url !== '/silent.csv') response.writeHead(404).end();
+    else response.writeHead(404).end();
   });
-  const service = await startService([...ALLOW, '--max-file', '1', '--job-seconds', '4']);
-  const silent = service.fetch({ url: `${site.url}/silent.csv` });
+  const service = await startService([...ALLOW, '--max-file', '1']);
   const resource = await service.fetch({ url: `http://localhost:${site.port}/export` });
   expect([resource.name, (await service.extraction(resource)).preview]).toEqual(['towns.csv', [['1', 'Köln']]]);
   const codes = {
@@ -55,7 +54,6 @@ test("fetches an allowed address, goes by the server's name and charset, and fai
   };
   for (const [name, code] of Object.entries(codes))
     expect((await service.fetch({ url: `${site.url}/${name}.csv` })).error.code, name).toBe(code);
-  expect((await silent).error.message).toMatch(/time limit of 4 seconds/);
 });
 
 test("keeps a URL's secrets out of its answers, its log and its files, and still fetches it after a crash", async () => {

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch } from '../../../../test/helpers.ts';
 import { startRedis } from '../../../../test/servers/redis.ts';
@@ -13,6 +14,7 @@ async function watch(service, until: (counts) => boolean) {
     const list = await service.get('resources?limit=1000');
     expect([list.status, (await fetch(service.url)).status]).toEqual([200, 200]);
     if (until({ ready: 0, failed: 0, ...list.counts })) return list;
+    await setTimeout(50);
   }
 }
 
@@ -76,9 +78,13 @@ test.skipIf(lacks('redis-server'))(
     const worker = launch(['worker', scratch()(), '--redis', redisUrl]);
     const resources = await Promise.all(queued.map(service.settled));
     expect(resources.map(({ outline, state }) => outline.rowCount ?? state)).toEqual([200_000, 'failed', 3, 1]);
+    // The large file went in several chunks.
+    const [ids, notes] = (await service.extraction(resources[0])).audit.fields;
+    expect([ids.max, ids.mean, notes.distinctCount]).toEqual([199_999, 99_999.5, 7]);
     await service.correct(resources[2], { types: { id: 'string' } });
     expect(await (await service.download(resources[2], 'format=ndjson')).text()).toContain('{"id":"2","note":"n2"}');
     await vi.waitFor(() => expect(days.decant_row_count).toBe(1), PATIENCE);
     expect((await redis.everything(redisUrl)) + worker.output()).not.toContain('hush');
+    await vi.waitFor(async () => expect(await redis.everything(redisUrl)).not.toContain('parcel'), PATIENCE);
   },
 );

@@ -89,10 +89,14 @@ test('answers a download that fails late with an error, and no rows', async () =
   expect(ragged.outline).toMatchObject({ rowCount: 50_001, badRowCount: 1 });
   const refusal = await service.get(`resources/${ragged.id}/download?format=csv`);
   expect(refusal).toMatchObject({ status: 422, error: { where: { dataset: 'ragged.csv', line: 50_002 } } });
+  expect(refusal.error.message).not.toContain('--rejects');
   expect(await (await service.download(ragged, 'badRows=skip')).text()).toBe(`id,note\n${good}7,end\n`);
 
-  const long = await service.upload('long.csv', `id,note\n${good}1,${'x'.repeat(40_000)}\n`);
-  expect(await service.get(`resources/${long.id}/download?format=xlsx&badRows=skip`)).toMatchObject({ status: 422 });
+  const long = await service.upload('long.csv', `id,note\n1,2,3\n${good}1,${'x'.repeat(40_000)}\n`);
+  expect(await service.get(`resources/${long.id}/download?format=xlsx&badRows=skip`)).toMatchObject({
+    status: 422,
+    error: { code: 'BAD_VALUE', where: { line: 50_003 } },
+  });
   expect((await service.extraction(long)).audit.fields[1].max).toHaveLength(1001);
 });
 

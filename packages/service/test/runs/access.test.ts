@@ -1,10 +1,11 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Access } from '../../src/http/access.ts';
-import { launch, serveHere, site } from './site.ts';
+import { launch, serveHere, site, until } from './site.ts';
 
 const TOKEN = 'a-throwaway-token-for-tests';
 const JSON_TYPE = { 'content-type': 'application/json' };
@@ -115,4 +116,17 @@ test('a bad request gets its own status, and starts nothing', async () => {
     expect(JSON.parse(answer.text).error.message).toMatch(/\.$/);
   }
   expect(await runs('a')).toEqual([]);
+});
+
+test('keeps a silent connection open while its download is being converted', async () => {
+  const api = await serveHere(site({}).at());
+  const { id } = await (await fetch(`${api.url}/api/uploads?name=a.csv`, { method: 'POST', body: 'n\n1\n' })).json();
+  await until(async () => expect((await api.get(`resources/${id}`)).state).toBe('ready'));
+  // As if two minutes had passed since the request came.
+  const fallSilent = ({ socket }) => setImmediate(() => socket.emit('timeout'));
+  subscribe('http.server.request.start', fallSilent);
+  onTestFinished(() => void unsubscribe('http.server.request.start', fallSilent));
+  expect(await (await fetch(`${api.url}/api/resources/${id}/download?format=ndjson`)).text()).toBe('{"n":1}\n');
+  const stalled = new ReadableStream({ start: (controller) => controller.enqueue(Buffer.from('n\n')) });
+  await expect(fetch(`${api.url}/api/uploads`, { method: 'POST', body: stalled, duplex: 'half' })).rejects.toThrow();
 });

@@ -17,7 +17,7 @@ export default ({ name, act }) => fromRecords((async function* () {
   while (act === 'wait' && !existsSync(name + '.go')) await setTimeout(20);
   while (act === 'spin');
   if (act === 'crash') process.kill(process.pid, 'SIGKILL');
-  if (act === 'flood') for (let line = 1; line <= 6000; line++) console.log('line ' + line);
+  if (act === 'flood') for (let line = 1; line <= 6000; line++) console.log('line ' + line + ' '.repeat(line > 5000 ? 3000 : 0));
   if (act === 'leak') console.log(process.env.SHOP_API_KEY, process.env.SHOP_URL, process.env.DECANT_TOKEN);
   if (act === 'leak') throw new Error('Refused: ' + process.env.SHOP_API_KEY);
   if (act === 'fail') throw new Error('No luck.');
@@ -29,6 +29,18 @@ type Specs = Record<string, { act?: string; cron?: string; dependencies?: string
 
 export function until<T>(check: () => T | Promise<T>) {
   return vi.waitFor(check, { timeout: 30_000, interval: 30 });
+}
+
+/** Gives a function that brings forward the latest of this process's timers of a length, so that no test waits for one. */
+export function timers() {
+  const spy = vi.spyOn(globalThis, 'setTimeout');
+  onTestFinished(() => spy.mockRestore());
+  return async (milliseconds: number) => {
+    const latest = () => spy.mock.calls.findLast(([, delay]) => delay === milliseconds);
+    const [fire] = await until(() => latest() ?? Promise.reject(new Error('There is no such timer.')));
+    spy.mockClear();
+    fire();
+  };
 }
 
 export function isRunning(pid: number) {

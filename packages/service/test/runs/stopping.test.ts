@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { decant } from '../../../../test/helpers.ts';
@@ -48,6 +48,24 @@ test('a run that outlasts the drain is interrupted, and commits nothing', async 
   const [run] = await (await serveHere(at())).reaches('a', ['interrupted']);
   expect(run.error?.message).toBe('It was stopped by a shutdown.');
   expect(existsSync(at('a.csv'))).toBe(false);
+});
+
+test("clearing up after a crash leaves a state folder's other files alone", async () => {
+  const { at } = site({});
+  const leftovers = { archive: 'a'.repeat(64), 'job-outputs': crypto.randomUUID() };
+  for (const [folder, leftover] of Object.entries(leftovers)) {
+    mkdirSync(at(`${folder}/2023`), { recursive: true });
+    for (const name of ['2024.csv', leftover]) writeFileSync(at(`${folder}/${name}`), 'n\n1\n');
+  }
+  await serveHere(at(), { state: at() });
+  for (const folder of Object.keys(leftovers)) expect(readdirSync(at(folder)).sort()).toEqual(['2023', '2024.csv']);
+});
+
+test('other users can read nothing that is put in a folder that was there already', async () => {
+  const { at } = site({});
+  await serveHere(at(), { state: at() });
+  for (const name of ['service.db', 'service.db-wal', 'urls.key', 'archive', 'job-outputs'])
+    expect(statSync(at(name)).mode & 0o077, name).toBe(0);
 });
 
 test('a state folder takes one server, and none of an earlier release', async () => {

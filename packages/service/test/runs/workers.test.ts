@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { Redis } from 'ioredis';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { decant } from '../../../../test/helpers.ts';
@@ -13,8 +13,9 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
   });
   afterAll(() => server.stop());
 
+  const SHORT_LEASE = ['--lease-seconds', '3'];
   const workerAt = (folder: string, redis: string, env = {}, ...flags: string[]) =>
-    launch(['worker', folder, '--redis', 'env:REDIS_URL', '--lease-seconds', '3', ...flags], {
+    launch(['worker', folder, '--redis', 'env:REDIS_URL', ...flags], {
       REDIS_URL: redis,
       ...env,
     });
@@ -24,7 +25,7 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     // The workers have a checkout of their own.
     const [home, { at, started, starts, release }] = [site(specs), site(specs)];
     const redis = await server.createDatabase();
-    const workers = await Promise.all([workerAt(at(), redis), workerAt(at(), redis)]);
+    const workers = await Promise.all([1, 2].map(() => workerAt(at(), redis, {}, ...SHORT_LEASE)));
     const { clock, set } = clockAt('2030-01-01T00:00:30Z');
     const api = await serveHere(home.at(), { redis, clock });
     set('2030-01-01T00:01Z');
@@ -42,6 +43,26 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     expect(readFileSync(at('a.csv'), 'utf8')).toBe('n\n1\n2\n1\n2\n');
     expect(home.starts()).toEqual([]);
     await until(async () => expect(await server.everything(redis)).not.toMatch(/\.\/a|rowsOut|hello/));
+  });
+
+  test('a worker that was suspended past its lease commits nothing', async () => {
+    const { at, started, release } = site({ a: { act: 'wait' } });
+    const redis = await server.createDatabase();
+    const [api, worker] = await Promise.all([serveHere(at(), { redis }), workerAt(at(), redis)]);
+    const { id } = await api.run('a');
+    const { pid } = await started();
+    process.kill(worker.pid, 'SIGSTOP');
+    const client = new Redis(redis);
+    onTestFinished(() => client.disconnect());
+    expect(await client.pexpire(`decant-1:pipeline:${id}:lock`, 1)).toBe(1);
+    release('a');
+    await until(async () => {
+      await client.publish('decant-1:news', id);
+      expect((await api.get(`runs/${id}`)).state).toBe('interrupted');
+    });
+    process.kill(worker.pid, 'SIGCONT');
+    await until(() => expect(isRunning(pid)).toBe(false));
+    expect(readdirSync(at()).filter((name) => name.includes('a.csv'))).toEqual([]);
   });
 
   test('a run outlasts its server, leaves no secret in Redis, and its worker drains', async () => {
@@ -102,7 +123,7 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     const { at, started } = site({ a: { act: 'wait' } });
     const [api, worker] = await Promise.all([
       launch(['serve', at(), '--port', '0', '--redis', redis]),
-      workerAt(at(), redis, {}, '--drain-seconds', '0'),
+      workerAt(at(), redis, {}, '--drain-seconds', '0', ...SHORT_LEASE),
     ]);
     await api.run('a');
     const { pid } = await started();
@@ -111,17 +132,6 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     expect(await api.get('status')).toMatchObject({ queue: 'redis', jobs: 1 });
     expect(await Promise.all([api.stop('SIGTERM'), worker.stop('SIGTERM')])).toEqual([0, 0]);
     expect(api.errors()).toContain('Lost touch with Redis');
-  });
-
-  test('a file of several chunks reaches a worker whole, and its result comes back', async () => {
-    const redis = await server.createDatabase();
-    const [api] = await Promise.all([serveHere(site({}).at(), { redis }), workerAt(site({}).at(), redis)]);
-    const body = `n,text\n${Array.from({ length: 3000 }, (_, n) => `${n},${'é'.repeat(500)}\n`).join('')}`;
-    const { id } = await (await fetch(`${api.url}/api/uploads?name=a.csv`, { method: 'POST', body })).json();
-    await until(async () => expect((await api.get(`resources/${id}`)).state).toBe('ready'));
-    const { rowCount, audit } = await api.get(`resources/${id}/extraction`);
-    expect([rowCount, audit.fields[0].max, audit.fields[1].distinctCount]).toEqual([3000, 2999, 1]);
-    await until(async () => expect(await server.everything(redis)).not.toContain('parcel'));
   });
 
   test('a wrong password is refused at once, and not shown', async () => {

@@ -1,13 +1,13 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { Writable } from 'node:stream';
-import { DataError, DecantError, deliver, SourceStream } from '@decant/core';
+import { badRowError, DataError, DecantError, deliver, SourceStream, type Step } from '@decant/core';
 import { toStream } from '@decant/io';
 import { z } from 'zod';
 import type { JobKind } from '../../queue/job.ts';
 import { sizeText } from '../size-text.ts';
 import { endpointOf, inputOf, readingShape } from './open-file.ts';
 
-const payloadShape = readingShape.extend({ to: z.string(), rowsToSkip: z.number() });
+const payloadShape = readingShape.extend({ to: z.string(), skipsBadRows: z.boolean() });
 
 function writerOf(file: FileHandle, limit: number): Writable {
   let size = 0;
@@ -20,9 +20,23 @@ function writerOf(file: FileHandle, limit: number): Writable {
   });
 }
 
-function discarder(): Writable {
-  return new Writable({ write: (_chunk, _encoding, done) => done() });
-}
+/** A step sees only the rows that could not be read, so one that the format can't hold is never skipped. */
+const skipUnread: Step = {
+  name: 'skip bad rows',
+  start: (fields) => ({ fields, process: (batch) => batch.withBadRows([]) }),
+};
+
+/** A copy's own refusal would advise a file of rejects, which a download can't have. */
+const refuseBadRows: Step = {
+  name: 'refuse bad rows',
+  start: (fields) => ({
+    fields,
+    process(batch) {
+      if (batch.badRows.length > 0) throw badRowError(batch.origin, batch.badRows[0], false);
+      return batch;
+    },
+  }),
+};
 
 /** Writes the file that is sent with it in another format. */
 export const convertJob: JobKind<z.infer<typeof payloadShape>, null> = {
@@ -30,15 +44,15 @@ export const convertJob: JobKind<z.infer<typeof payloadShape>, null> = {
   payload: payloadShape,
   // After a restart, nobody is waiting for it.
   isRepeatable: false,
-  async run({ to: format, rowsToSkip, ...reading }, { input, output, signal }) {
+  async run({ to: format, skipsBadRows, ...reading }, { input, output, signal }) {
     const { corrections, maxUnpackedBytes } = reading;
     const source = new SourceStream(await endpointOf(await inputOf(input, reading), corrections.format), corrections);
     const file = await open(output, 'w');
     const writer = writerOf(file, maxUnpackedBytes);
     try {
       const target = await toStream(writer, { format }).handOver();
-      const rejects = rowsToSkip > 0 ? await toStream(discarder()).handOver() : undefined;
-      await deliver([{ source, targets: [target] }], { signal, rejects, maxRejects: rowsToSkip });
+      const steps = skipsBadRows ? [skipUnread] : [];
+      await deliver([{ source, steps, targets: [target] }], { signal, screen: refuseBadRows });
       return null;
     } catch (error) {
       throw writer.errored instanceof DecantError ? writer.errored : error;

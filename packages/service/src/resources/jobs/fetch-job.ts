@@ -23,6 +23,7 @@ export interface Fetched {
 }
 
 const payloadShape = z.object({
+  host: z.string(),
   sealedRemote: z.string(),
   allowAddresses: z.array(z.string()),
   maxFileBytes: z.number(),
@@ -33,6 +34,7 @@ export const fetchJob: JobKind<z.infer<typeof payloadShape>, Fetched> = {
   name: 'fetch',
   payload: payloadShape,
   isRepeatable: true,
+  siteOf: ({ host }) => host,
   async run({ sealedRemote, allowAddresses, maxFileBytes }, { input, output, signal }) {
     if (input === undefined) throw new RunError('INVALID_STATE', 'The job came without its key.');
     const { url, authorization }: Remote = JSON.parse(unseal(sealedRemote, await readFile(input)));
