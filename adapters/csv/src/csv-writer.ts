@@ -52,7 +52,8 @@ export class CsvWriter implements FormatWriter {
   }
 
   async write(batch: Batch): Promise<void> {
-    const columns = batch.columns.map((column, index) => this.#spellers[index](column));
+    // Not `map`, which gives another kind of array once it is optimised, and would have the encoder compiled again.
+    const columns = Array.from(batch.columns, (column, index) => this.#spellers[index](column));
     this.#countBlankRows(columns, batch.positions);
     await this.#open();
     await this.#output.write(this.#encoder.encode(columns));

@@ -93,8 +93,9 @@ export class RecordEncoder {
   }
 
   encode(columns: readonly Column[], length: number): Buffer {
-    const texts = columns.map(asText);
-    const manners = texts.map(({ type }) => MANNERS[type]);
+    // Not `map`, which gives another kind of array once it is optimised, and would have the loop compiled again.
+    const texts = Array.from(columns, asText);
+    const manners = Array.from(texts, ({ type }) => MANNERS[type]);
     const writer = new ByteWriter(this.#expectedBytes);
     for (let row = 0; row < length; row++) this.#writeRecord(writer, texts, manners, row);
     this.#expectedBytes = Math.ceil(writer.length * 1.05);

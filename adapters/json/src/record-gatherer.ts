@@ -16,7 +16,7 @@ export class RecordGatherer implements Gatherer<RawBatch> {
   readonly #keys = new Map<string, Key>();
   /** Stands before the first key of a record. */
   readonly #opening = new Key('', Buffer.from('{'));
-  #inBatch: Key[] = [];
+  readonly #inBatch: Key[] = [];
   #rowCount = 0;
   #capacity = 64;
   /** The record that was last scanned: its keys, and the kind, start and end of each value. */
@@ -89,8 +89,7 @@ export class RecordGatherer implements Gatherer<RawBatch> {
   }
 
   flush({ text }: Tokens, positions: number[], badRows: BadRow[]): RawBatch {
-    const keys = this.#inBatch;
-    this.#inBatch = [];
+    const keys = this.#inBatch.splice(0);
     this.#capacity = Math.ceil(this.#rowCount * 1.1) + 8;
     this.#rowCount = 0;
     const columns = keys.map((key) => key.flush(text, positions.length));

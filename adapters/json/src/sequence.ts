@@ -78,6 +78,8 @@ export class Sequence<T> {
   #gather(): boolean {
     const { bytes, length, isLast } = this.#window;
     const tokens = this.#tokens;
+    // An item on the last line is probably cut off. Not trying it keeps the scanner off its paths for errors.
+    const lastLine = isLast || length === 0 ? 0 : bytes.lastIndexOf(LF, length - 1) + 1;
     while (this.#state !== 'done') {
       if (this.#gatherer.isFull) return true;
       const at = tokens.skipSpace(this.#at);
@@ -90,7 +92,7 @@ export class Sequence<T> {
         return false;
       }
       if (this.#takePunctuation(bytes[at])) this.#at++;
-      else if (!this.#takeItem(at)) return false;
+      else if ((lastLine > 0 && at >= lastLine) || !this.#takeItem(at)) return false;
     }
     return false;
   }

@@ -94,11 +94,13 @@ export function rowsBetween(grid: Grid, from: number, to: number): Grid {
   let end = positions.length;
   while (start < end && positions[start] < from) start++;
   while (end > start && positions[end - 1] >= to) end--;
+  // Spelt out, because a spread makes objects of ever new shapes, which slows the loops over them.
   return {
-    ...grid,
-    badRows,
-    positions: positions.subarray(start, end),
+    cells: grid.cells,
     rowStarts: grid.rowStarts.subarray(start, end + 1),
+    positions: positions.subarray(start, end),
+    badRows,
+    contentAt: grid.contentAt,
   };
 }
 

@@ -11,7 +11,7 @@ import type { Findings, FirstReading } from './first-reading.ts';
 
 const ROWS_TO_GUESS_FROM = 20_000;
 /** Judging costs as much as a few rows do, which would tell in a very wide table if it were done for each batch. */
-const ROWS_BETWEEN_CHECKS = 1000;
+const ROWS_BETWEEN_CHECKS = 5000;
 const SMALL_SCALE = 6;
 
 /** Without the sizes that every column of a store which takes guesses has room for. */

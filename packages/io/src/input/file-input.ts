@@ -5,6 +5,9 @@ import { isSameFile } from '../file-stamp.ts';
 import { rethrowPlainly } from '../system-error.ts';
 import { CHUNK_BYTES, type Input } from './input.ts';
 
+/** Chunks begin this small and double, since many readings want only the first rows. */
+const FIRST_BYTES = 32 * 1024;
+
 /** A regular file. It is open only while it is being read, and every reading must find it as it first was. */
 export class FileInput implements Input {
   readonly name: string;
@@ -23,12 +26,12 @@ export class FileInput implements Input {
     try {
       await this.#checkUnchanged(file);
       // One read runs ahead, on another thread, while the caller works on the last.
-      let reading = this.#read(file, start, last);
+      let reading = this.#read(file, start, Math.min(last, start + FIRST_BYTES));
       for (let at = start; at < last; ) {
         const chunk = await reading;
         if (chunk.length === 0) break;
         at += chunk.length;
-        reading = this.#read(file, at, last);
+        reading = this.#read(file, at, Math.min(last, at + (at - start)));
         yield chunk;
       }
     } finally {
