@@ -4,7 +4,7 @@ import {
   type Notice,
   type ReadOptions,
   type SourceLike,
-  type SourceStream,
+  SourceStream,
   type TableSchema,
   toTableSchema,
   withSource,
@@ -53,7 +53,8 @@ export async function audit(from: SourceLike, options: AuditOptions = {}): Promi
   const loaded = check === undefined ? undefined : await loadChecks(check);
   const job: Job = { signal, onProgress, loaded, allowEmpty, probes };
   // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
-  const mayGuess = !loaded && Object.keys(probes).length === 0;
+  // Others may be reading a stream that the caller made, and a guess is one reading.
+  const mayGuess = !loaded && Object.keys(probes).length === 0 && !(from instanceof SourceStream);
   return withSource(from, reading, (input) => attempt(input, job, mayGuess));
 }
 
