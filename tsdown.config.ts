@@ -1,7 +1,11 @@
 import { defineConfig } from 'tsdown';
 
-const BASE =
-  /(packages.(core|io)|adapters.(csv|json)).src.(?!remote.(http|s3|download|transfer)|table-schema.check).*(?<!\.d)\.ts$/;
+/** Each file costs about a millisecond to load, so what is loaded together goes in one. Earlier ones win. */
+const CHUNKS = {
+  base: /(packages.(core|io)|adapters.\w+).src.(?!sqlite.(insert-worker|bulk-sql))|report.figures/,
+  quality: /packages.quality.src/,
+  pipeline: /packages.pipeline.src/,
+};
 
 const node = defineConfig({
   entry: [
@@ -26,8 +30,13 @@ const node = defineConfig({
   outputOptions: {
     // Node parses all that it loads at every start. Names stay, for stack traces.
     comments: false,
-    // Each file costs about a millisecond to load, so what every command needs goes in one.
-    codeSplitting: { groups: [{ name: 'base', test: BASE }] },
+    codeSplitting: {
+      groups: Object.entries(CHUNKS).map(([name, pattern]) => ({
+        name,
+        test: (id: string) => pattern.test(id) && !id.endsWith('.d.ts'),
+        tags: ['$initial' as const],
+      })),
+    },
   },
   logLevel: 'warn',
   checks: { pluginTimings: false },

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { checkChoice, printable } from '@decant/core';
+import { checkChoice, messageOf, printable, RunError } from '@decant/core';
 
 /** From the most talkative. `status` is a run's start, its end and its figures. */
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'status', 'silent'] as const;
@@ -27,6 +27,14 @@ export interface LogOptions {
 export function logLine({ level, step, message }: LogEntry): string {
   const prefix = `${level === 'info' || level === 'status' ? '' : `${level}: `}${step === undefined ? '' : `[${step}] `}`;
   return printable(prefix + message, '\n');
+}
+
+function append(logFile: string, line: string): void {
+  try {
+    appendFileSync(logFile, line);
+  } catch (cause) {
+    throw new RunError('STORE_FAILED', `The log can't be written: ${messageOf(cause)}`, { dataset: logFile, cause });
+  }
 }
 
 /** Writes to standard error. */
@@ -70,7 +78,7 @@ export class Log {
     const entry = { time: new Date().toISOString(), level, step: this.#step, message: this.conceal(message) };
     onLog?.(entry);
     if (logFile !== undefined && (level !== 'debug' || logLevel === 'debug'))
-      appendFileSync(logFile, `${entry.time} ${logLine(entry)}\n`);
+      append(logFile, `${entry.time} ${logLine(entry)}\n`);
     return entry;
   }
 }

@@ -20,7 +20,7 @@ import { Shared } from './graph/shared.ts';
 import { wire } from './graph/wire.ts';
 import { Log, type LogOptions } from './log.ts';
 import { Phase } from './phases/phase.ts';
-import { type Part, runInSequence, type SequenceResult } from './phases/run-in-sequence.ts';
+import type { Part, SequenceResult } from './phases/run-in-sequence.ts';
 import { SAVE_FORMATS, type SaveFormat } from './phases/saved-table.ts';
 import { isShellStep, type ShellStep } from './shell/steps.ts';
 import { checkOptionNames } from './steps/check-option-names.ts';
@@ -157,6 +157,7 @@ export class Pipeline {
     if (input && first instanceof Phase) first.layout.checkFeeding(true);
     if (this.#parts.length > 1 || !(first instanceof Phase && first.isImplicit)) {
       const { folder = 'output', saveFormat: format = 'csv', script } = options;
+      const { runInSequence } = await import('./phases/run-in-sequence.ts');
       return runInSequence(this.#parts, { ...options, folder, format, script, source: input }, graphOptions).finally(
         () => input?.release(),
       );

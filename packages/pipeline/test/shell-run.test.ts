@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { concatenate, filter, multi, pipeline, single, source, split, target } from 'decant';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { BINARY, decant, readAll } from '../../../test/helpers.ts';
+import { BINARY, decant, readAll, scratch } from '../../../test/helpers.ts';
 import { isRunning, project } from './sequence-helpers.ts';
 
 const PATIENCE = { timeout: 30_000 };
@@ -130,4 +130,18 @@ describe('shell and stream steps', () => {
       rmSync(at('result.csv'));
     }
   });
+});
+
+it('values come back from a command as they went in, and a target beside the input is not read as input', async () => {
+  const path = scratch({
+    'in.ndjson': '{"code":"123","n":1}\n{"code":"N/A","n":2}\n{"code":null,"n":null}\n{"code":"7","n":3}\n',
+    'p.ts': `import { concatenate, multi, pipeline, split, target } from 'decant';
+      const steps = [split({ rows: 2 }), concatenate(), multi('same', 'cp {file_path} {file}')];
+      export default pipeline([...steps, target('out.ndjson', { mode: 'replace' })]);`,
+  });
+  for (let run = 0; run < 2; run++) {
+    const { code, stderr } = await decant(['run', 'p.ts', '--log-file', 'run.log'], { cwd: path() });
+    expect(code, stderr).toBe(0);
+    expect(readFileSync(path('out.ndjson'), 'utf8')).toBe(readFileSync(path('in.ndjson'), 'utf8'));
+  }
 });

@@ -16,6 +16,7 @@ import type { Operator } from '../graph/operator.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
 import type { Shared } from '../graph/shared.ts';
 import type { Inputs, Site, Task, Work } from '../sequence/task.ts';
+import { noteLayouts } from '../shell/read-back.ts';
 import { EVENTS_FILE, EventFile } from './event-file.ts';
 import { fingerprint } from './fingerprint.ts';
 import type { OutputsFolder } from './outputs-folder.ts';
@@ -58,6 +59,7 @@ export interface PhaseRun {
 export interface PhaseSetting {
   readonly reuse: Task['reuse'];
   readonly hasOutput: boolean;
+  readonly feedsCommand: boolean;
   /** How it reads what came before it. */
   input(inputs: Inputs): Operator | undefined;
 }
@@ -98,7 +100,14 @@ export class PhaseTask implements Task {
     const sources: unknown[] = [];
     for (const each of named)
       sources.push(await describeSource((typeof each === 'string' && shared.locations.get(each)) || each, site));
-    return fingerprint([this.#run.code.hashOf(this.#phase), this.files, onError, shared.vars, sources]);
+    return fingerprint([
+      this.#run.code.hashOf(this.#phase),
+      this.files,
+      this.#setting.feedsCommand,
+      onError,
+      shared.vars,
+      sources,
+    ]);
   }
 
   async flawIn(records: string): Promise<string | undefined> {
@@ -127,6 +136,7 @@ export class PhaseTask implements Task {
           options.onEvent?.(event);
         },
       });
+      if (this.#setting.feedsCommand && format === 'csv') await noteLayouts(work);
       const { vars, unsaved } = changes.conclude();
       const reader = await this.#run.code.affectedBy(phase);
       const flaw =

@@ -18,11 +18,12 @@ import type { Operator } from '../graph/operator.ts';
 import type { StepScope } from '../graph/scope.ts';
 import type { Table } from '../graph/table.ts';
 import { tableOf } from '../graph/table-of-source.ts';
-import { initialFiles, sourceOfFiles } from '../sequence/files.ts';
 import { runSequence } from '../sequence/run-sequence.ts';
 import type { Inputs, Task } from '../sequence/task.ts';
-import { readsInput, shellTask } from '../shell/shell-task.ts';
-import type { ShellStep } from '../shell/steps.ts';
+import { shellInput } from '../shell/input.ts';
+import { sourceOfShellFiles } from '../shell/read-back.ts';
+import { shellTask } from '../shell/shell-task.ts';
+import { isShellStep, type ShellStep } from '../shell/steps.ts';
 import { EVENTS_FILE } from './event-file.ts';
 import { OutputsFolder } from './outputs-folder.ts';
 import { Phase } from './phase.ts';
@@ -39,6 +40,7 @@ export interface SequenceSetting {
   readonly format: SaveFormat;
   readonly source: SourceStream | undefined;
   readonly script: string | undefined;
+  readonly logFile?: string;
   readonly resume?: boolean;
   readonly scheduled?: boolean;
   readonly force?: boolean;
@@ -61,6 +63,16 @@ export interface SequenceResult {
 
 function reading(name: string, open: (scope: StepScope) => Promise<Table>): Operator {
   return { name, open: (_, scope) => open(scope) };
+}
+
+/** What a command left, with the types that the last phase before it gave. */
+function readingFiles(command: Task, inputs: Inputs, earlier: readonly Task[]): Operator {
+  return reading(`${command.name} files`, async (scope) => {
+    const saved = earlier.findLast((task) => task instanceof PhaseTask)?.saved;
+    const fields = saved && (await savedTable(saved)).fields;
+    const given = new Map(fields && [['', new Map(fields.map(({ name, type }) => [name, type]))]]);
+    return tableOf(scope.source(await sourceOfShellFiles({ ...inputs, given })), scope);
+  });
 }
 
 /** Among commands, a rerun skips what is finished, as it does for them, unless the steps reach beyond the folder. */
@@ -108,14 +120,14 @@ export async function runInSequence(
   const datasetName = async (): Promise<string | undefined> => (copy ? (await source?.names())?.name : undefined);
   const run: PhaseRun = { options: { ...options, datasetName }, format, folder, code };
 
+  const scriptFolder = script === undefined ? '.' : dirname(script);
   const tasks: Task[] = [];
   for (const [index, part] of parts.entries()) {
     const before = tasks.at(-1);
     const input = (inputs: Inputs): Operator | undefined => {
       if (before instanceof PhaseTask)
         return reading(before.files[0], (scope) => savedTable(before.saved, scope.signal));
-      if (before)
-        return reading(`${before.name} files`, (scope) => tableOf(scope.source(sourceOfFiles(inputs)), scope));
+      if (before) return readingFiles(before, inputs, tasks.slice(0, index));
       return source && reading(labelOfStream(source, 'source'), (scope) => copiedTable(folder.path, scope));
     };
     if (part instanceof Phase) {
@@ -126,14 +138,16 @@ export async function runInSequence(
       tasks.push(
         new PhaseTask(
           part,
-          { input, hasOutput: !endsInTargets, reuse: reuseOf(part, parts, Boolean(before ?? source)) },
+          {
+            input,
+            feedsCommand: isShellStep(parts[index + 1]),
+            hasOutput: !endsInTargets,
+            reuse: reuseOf(part, parts, Boolean(before ?? source)),
+          },
           run,
         ),
       );
-    } else
-      tasks.push(
-        shellTask(part, { scriptFolder: script === undefined ? '.' : dirname(script) }, before ? {} : source?.settings),
-      );
+    } else tasks.push(shellTask(part, { scriptFolder }, before ? {} : source?.settings));
   }
 
   const phaseTasks = tasks.filter((task) => task instanceof PhaseTask);
@@ -161,8 +175,21 @@ export async function runInSequence(
       for (const { message } of copy?.notices ?? []) log.write('info', `note: ${message}`);
       if (parts[0] instanceof Phase)
         return { folder: folder.path, files: copy?.files.map((name) => join(folder.path, name)) ?? [] };
-      if (!source && !readsInput(parts[0])) return { folder: resolve(), files: [] };
-      return initialFiles(filesLocation(source), { script, workingFolder: folder.path });
+      const steps = phases.flatMap(({ layout }) => layout.nodes.map(({ step }) => step));
+      const written = [
+        ...steps.map((step) => (step instanceof TargetStream ? step.endpoint.location : undefined)),
+        setting.logFile,
+      ];
+      const input = source && filesLocation(source);
+      return shellInput({
+        input,
+        home: resolve(),
+        script,
+        scriptFolder,
+        workingFolder: folder.path,
+        steps: parts,
+        written,
+      });
     },
   });
   const ran = phaseTasks.filter((task) => !checkpoints[tasks.indexOf(task)].isReused);
@@ -181,9 +208,7 @@ function checkFeedsItself({ isImplicit, layout }: Phase): void {
     });
 }
 
-/** Commands take files, and by default those of the current folder. */
-function filesLocation(source: SourceStream | undefined): string {
-  const location = source ? source.endpoint.location : '.';
+function filesLocation({ endpoint: { location } }: SourceStream): string {
   const { address, scheme, dataset } = parseLocation(location ?? '-');
   if (address !== '-' && scheme === undefined && dataset === undefined) return address;
   throw new RunError('INVALID_OPTION', 'A command can begin a pipeline only with local files as its source.', {

@@ -6,12 +6,11 @@ import { distinctNames, Endpoint, parseJson, RunError, stringifyJson } from '@de
 import { type Descriptor, isLocal } from '../executor/descriptor.ts';
 import { type RawRows, readRows } from '../executor/rows.ts';
 import type { Graph } from '../graph/graph.ts';
-import { filesIn } from '../sequence/files.ts';
 import type { Checkpoint, Work } from '../sequence/index.ts';
-import { Layouts } from '../sequence/layouts.ts';
+import type { Types } from '../shell/read-back.ts';
 import { packageOf } from './executor-step.ts';
 import { declaredFields, descriptorOf, fileNameFor, hasRows, type Package, settle, withChanged } from './package.ts';
-import { type ShellFiles, type Types, withoutExtension } from './shell-files.ts';
+import { type ShellFiles, withoutExtension } from './shell-files.ts';
 import { withMarks, withoutMarks } from './variables.ts';
 
 const VERSION = 1;
@@ -49,13 +48,6 @@ export async function writePackage(
   }
   const stored = { version: VERSION, descriptor: withMarks(descriptorOf(pack), variables), files };
   await writeFile(join(work.records, RECORD), `${stringifyJson(stored, '  ')}\n`);
-}
-
-/** Once they are written, so that whatever reads them again need not guess where their rows are. */
-export async function noteLayouts({ folder, records }: Landed): Promise<void> {
-  const layouts = new Layouts();
-  for (const file of (await filesIn(folder)).files) await layouts.addWritten(file);
-  await layouts.save(records);
 }
 
 async function readStored({ folder, records }: Landed, variables: Setting['variables']): Promise<Stored> {

@@ -7,6 +7,7 @@ import { filesIn } from '../sequence/files.ts';
 import type { Site, Task } from '../sequence/index.ts';
 import { scriptFiles } from '../sequence/script-files.ts';
 import { isShellStep, type ShellStep } from '../shell/index.ts';
+import { pathOf } from '../shell/input.ts';
 import type { StreamPlan } from './plan.ts';
 import type { SpecStep } from './read-step.ts';
 
@@ -33,11 +34,6 @@ export function followsSplit(segments: readonly Segment[]): boolean {
   const last = segments.at(-1);
   if (!last || Array.isArray(last)) return false;
   return last.plan.shell === 'split' || followsSplit(segments.slice(0, -1));
-}
-
-export function pathOf(location: string): string | undefined {
-  const { scheme, address } = parseLocation(location);
-  return scheme === undefined && address !== '-' ? address : undefined;
 }
 
 /** Steps that feed a shell step are skipped as it is, unless they write somewhere. Others only if they are cached. */

@@ -14,6 +14,7 @@ import {
 import { isGlob, matchesOf } from '@decant/io';
 import { z } from 'zod';
 import { type ResourceDescriptor, urlOf } from '../../executor/descriptor.ts';
+import { readOptionsFor, sourceOfShellFiles } from '../../shell/read-back.ts';
 import { locate } from '../locations.ts';
 import {
   choose,
@@ -29,7 +30,7 @@ import {
   withChanged,
 } from '../package.ts';
 import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
-import { readOptionsFor, sourceOfShellFiles, withoutExtension } from '../shell-files.ts';
+import { withoutExtension } from '../shell-files.ts';
 import { anyValue, count, forResources, layoutOptions, names, selector, tableSchema, text } from './shapes.ts';
 
 const OF_SHELL_STEP = /^\{previous_(?:file|dir)\}(?:\/(.*))?$/s;

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { oneAfterAnother } from '../../graph/fan-in.ts';
 import type { Operator } from '../../graph/operator.ts';
+import { sourceOfShellFiles } from '../../shell/read-back.ts';
 import { rename, select } from '../../steps/columns/index.ts';
 import { flatten, print } from '../../steps/rows/index.ts';
 import {
@@ -17,7 +18,6 @@ import {
   withRows,
 } from '../package.ts';
 import { builtIn, type StepContext } from '../plan.ts';
-import { sourceOfShellFiles } from '../shell-files.ts';
 import { deriveStep } from './derive.ts';
 import { eachTable, through, withRenamedFields } from './each-table.ts';
 import { filterStep } from './filter.ts';
