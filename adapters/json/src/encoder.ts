@@ -1,7 +1,7 @@
 import {
   ByteWriter,
   type Column,
-  firstBytesOf,
+  firstFlagged,
   NULL_BOUND,
   packText,
   stringifyJson,
@@ -65,15 +65,19 @@ function copyEscaped(from: DataView, start: number, end: number, output: DataVie
   output.setUint8(to++, QUOTE);
   for (let at = start; at < end; ) {
     const word = from.getInt32(at, true);
-    const count = Math.min(4, end - at);
+    const flags = specialBytes(word);
     output.setInt32(to, word, true);
-    if (firstBytesOf(specialBytes(word), count) === 0) {
-      at += count;
-      to += count;
-    } else {
-      at++;
-      to = ESCAPES[word & 0xff]?.copyTo(output, to) ?? to + 1;
+    if (flags === 0) {
+      at += 4;
+      to += 4;
+      // The last word may reach past the cell.
+      if (at > end) to -= at - end;
+      continue;
     }
+    const plain = Math.min(firstFlagged(flags), end - at);
+    at += plain;
+    to += plain;
+    if (at < end) to = ESCAPES[from.getUint8(at++)]?.copyTo(output, to) ?? to;
   }
   output.setUint8(to, QUOTE);
   return to + 1;
@@ -84,11 +88,14 @@ export class RecordEncoder {
   /** What goes before each value: its key, and the brace or comma before that. */
   readonly #keys: readonly Words[];
   readonly #ending: Words;
+  /** What a value needs beside its text: its key, quotes or `false`, and the rest of a word. */
+  readonly #room: number;
   #expectedBytes = 1024;
 
   constructor(names: readonly string[], opening: string, ending: string) {
     const keys = names.map((name, index) => `${index === 0 ? `${opening}{` : ','}${JSON.stringify(name)}:`);
     this.#keys = keys.map((key) => new Words(Buffer.from(key)));
+    this.#room = this.#keys.reduce((longest, { length }) => Math.max(longest, length), 0) + 12;
     this.#ending = new Words(Buffer.from(`${names.length === 0 ? `${opening}{` : ''}}${ending}`));
   }
 
@@ -103,15 +110,23 @@ export class RecordEncoder {
   }
 
   #writeRecord(writer: ByteWriter, columns: readonly TextColumn[], manners: readonly number[], row: number): void {
+    const keys = this.#keys;
+    const room = this.#room;
+    let { view, length: to } = writer;
+    let limit = writer.bytes.length - room;
     for (let index = 0; index < columns.length; index++) {
       const { bounds, first, step, text } = columns[index];
       const start = bounds[first + row * step];
       const end = bounds[first + row * step + 1];
-      const key = this.#keys[index];
       const manner = manners[index];
-      writer.reserve(key.length + (end - start + 1) * (manner === TEXT ? LONGEST_ESCAPE : 1) + NULL.length);
-      const { view } = writer;
-      let to = key.copyTo(view, writer.length);
+      const most = (end - start) * (manner === TEXT ? LONGEST_ESCAPE : 1);
+      if (to + most > limit) {
+        writer.length = to;
+        writer.reserve(most + room);
+        view = writer.view;
+        limit = writer.bytes.length - room;
+      }
+      to = keys[index].copyTo(view, to);
       if (start === end && (start === NULL_BOUND || manner !== TEXT)) to = NULL.copyTo(view, to);
       else if (manner === TEXT) to = copyEscaped(text.view, start, end, view, to);
       else if (manner === BOOLEAN) to = ((text.bytes[start] | 0x20) === LOWER_T ? TRUE : FALSE).copyTo(view, to);
@@ -123,8 +138,8 @@ export class RecordEncoder {
         to = copyQuoted(text.view, start, end, view, to);
         if (manner === DATETIME) view.setUint8(joint, UPPER_T);
       }
-      writer.length = to;
     }
+    writer.length = to;
     writer.reserve(this.#ending.length);
     writer.length = this.#ending.copyTo(writer.view, writer.length);
   }

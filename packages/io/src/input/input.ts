@@ -1,7 +1,7 @@
 import { type ByteSource, DataError } from '@decant/core';
 
-/** Small enough that a chunk and its cell bounds stay in the processor's cache. */
-export const CHUNK_BYTES = 256 * 1024;
+/** Each chunk has a fixed cost, but a larger one and its cell bounds no longer stay in the processor's cache. */
+export const CHUNK_BYTES = 512 * 1024;
 
 /** Bytes as they are stored, perhaps compressed. */
 export interface Input extends ByteSource {

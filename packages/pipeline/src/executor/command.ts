@@ -37,7 +37,7 @@ export function isScript(path: string): boolean {
 
 /** Told from its text, for an executor that was imported to find out would begin to run. */
 export function isStepModule(path: string): boolean {
-  return FOR_NODE.test(path) && /^\s*export\s+(default\b|\{[^}]*\bdefault\b)/m.test(readFileSync(path, 'utf8'));
+  return FOR_NODE.test(path) && /(^|;)\s*export\s+(default\b|\{[^}]*\bdefault\b)/m.test(readFileSync(path, 'utf8'));
 }
 
 export function commandFor(path: string): string[] {
