@@ -195,6 +195,11 @@ describe('the first error', () => {
     expect(readdirSync(path())).toEqual([]);
   });
 
+  test('of a target advises no option that a pipeline lacks', async () => {
+    const strict = target(scratch()('a.csv'), { fields: [{ name: 'n', type: 'integer' }] });
+    await expect(pipeline([csv('n\nx\n'), strict]).run()).rejects.toThrow(/line 2.*a\.csv: "x" is not an integer\.$/);
+  });
+
   test('can be that a target exists, and then no step runs', async () => {
     const from = ticker(1);
     const path = scratch({ 'a.csv': 'n\n1\n' });
