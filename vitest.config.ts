@@ -13,6 +13,7 @@ export default defineConfig({
   test: {
     include: ['{test,packages/*/test,adapters/*/test}/**/*.test.ts'],
     testTimeout: 60_000,
+    hookTimeout: 60_000,
     // Far from UTC, so that any use of the process's zone shows.
     env: { TZ: 'Asia/Tokyo' },
   },

@@ -1,7 +1,7 @@
-// Installs the package outside the checkout, from a tarball and from the last commit, and uses it as a user would.
+// Installs the package outside the checkout, from the tarball that is named and from the last commit, and uses it as a user would.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -63,8 +63,7 @@ function check(name, spec) {
 }
 
 try {
-  run('.', 'npm', 'pack', '--silent', '--pack-destination', root);
-  check('tarball', join(root, readdirSync(root)[0]));
+  check('tarball', resolve(process.argv[2]));
   check('repository', `git+${pathToFileURL(resolve('.'))}#${run('.', 'git', 'rev-parse', 'HEAD').trim()}`);
 } finally {
   rmSync(root, { recursive: true, force: true });
