@@ -12,8 +12,7 @@ async function listedIn(folder: string): Promise<string[]> {
 
 async function list(folder: string, files: readonly string[]): Promise<void> {
   await mkdir(join(folder, RECORDS), { recursive: true });
-  await store(join(folder, RECORDS, 'files.new'), { files });
-  await rename(join(folder, RECORDS, 'files.new'), join(folder, RECORDS, 'files.json'));
+  await store(join(folder, RECORDS, 'files.json'), { files });
 }
 
 async function checkAreFree(folder: string, names: readonly string[], ours: readonly string[]): Promise<void> {

@@ -1,8 +1,8 @@
-import { lstat, mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { RunError } from '@decant/core';
-import { inNameOrder, syncToDisk, unlessMissing } from '@decant/io';
+import { inNameOrder, unlessMissing } from '@decant/io';
 import { isCheckpointName, UNFINISHED } from './checkpoint-name.ts';
+import { readVersioned, writeVersioned } from './versioned-file.ts';
 
 export const RECORDS = '.decant';
 
@@ -35,27 +35,17 @@ function manifestPath(folder: string, name = basename(folder)): string {
 }
 
 export async function writeManifest(folder: string, manifest: Manifest, name?: string): Promise<void> {
-  const path = manifestPath(folder, name);
   await mkdir(join(folder, RECORDS), { recursive: true });
-  await writeFile(`${path}.new`, `${JSON.stringify({ version: VERSION, ...manifest }, null, 2)}\n`);
-  await syncToDisk(`${path}.new`);
-  await rename(`${path}.new`, path);
+  await writeVersioned(manifestPath(folder, name), VERSION, manifest);
 }
 
 async function readManifest(folder: string): Promise<Manifest | undefined> {
   if (!(await lstat(folder)).isDirectory()) return undefined;
-  const path = manifestPath(folder);
-  const text = await readFile(path, 'utf8').catch(unlessMissing);
-  if (text === undefined) return undefined;
-  const hint = `To start afresh, delete ${folder}.`;
-  let stored: (Manifest & { version: unknown }) | null;
-  try {
-    stored = JSON.parse(text);
-  } catch (cause) {
-    throw new RunError('INVALID_STATE', 'The manifest is damaged.', { dataset: path, hint, cause });
-  }
-  if (stored?.version === VERSION) return stored;
-  throw new RunError('UNSUPPORTED', 'Another version of Decant made this checkpoint.', { dataset: path, hint });
+  return readVersioned(manifestPath(folder), VERSION, {
+    damaged: 'The manifest is damaged.',
+    otherVersion: 'Another version of Decant made this checkpoint.',
+    hint: `To start afresh, delete ${folder}.`,
+  });
 }
 
 /** The folders that Decant made in this one, in order. A link is never among them. */
