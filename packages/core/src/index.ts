@@ -110,6 +110,7 @@ export {
 export { respellerFor } from './spelling/respell.ts';
 export { publishSql, type SqlMessage, sqlChannel } from './sql-channel.ts';
 export { limitRows } from './steps/limit.ts';
+export { stopAtBadRow } from './steps/rejects.ts';
 export { renameFields, snakeCaseNames } from './steps/rename.ts';
 export { selectFields } from './steps/select.ts';
 export type { Step, StepRun } from './steps/step.ts';

@@ -126,7 +126,7 @@ async function runFlow(
   }
 
   for (const load of loads) await stagings.inTurn(load, () => load.stage(fields, source.facts.metadata));
-  const onBadRows = (rejects ?? stopAtBadRow).start(fields);
+  const onBadRows = (rejects ?? stopAtBadRow()).start(fields);
   // A step may end the flow before a bad row is reached, so only a flow without one can be stopped in advance.
   const badRows = rejects || runs.some((run) => run.isDone !== undefined) ? 'keep' : 'throw';
   const elsewhere = flow.writeElsewhere?.(await loads[0].share(), fields);

@@ -19,16 +19,14 @@ interface RejectsOutput {
   write(batch: Batch): Promise<void>;
 }
 
-export const stopAtBadRow: Step = {
-  name: 'stop at a bad row',
-  start: (fields) => ({
-    fields,
-    process(batch) {
-      if (batch.badRows.length > 0) throw badRowError(batch.origin, batch.badRows[0]);
-      return batch;
-    },
-  }),
-};
+/** `canReject` has the error advise `--rejects`. */
+export function stopAtBadRow(canReject = true): Step {
+  const process = (batch: Batch): Batch => {
+    if (batch.badRows.length > 0) throw badRowError(batch.origin, batch.badRows[0], canReject);
+    return batch;
+  };
+  return { name: 'stop at a bad row', start: (fields) => ({ fields, process }) };
+}
 
 /** Sets bad rows aside. The count runs on over every flow that the step is started for. */
 export function rejectRows(output: RejectsOutput, most?: number): Step {

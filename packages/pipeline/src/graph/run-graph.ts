@@ -5,13 +5,12 @@ import {
   deliver,
   type Notice,
   type SqlMessage,
-  type Step,
   sqlChannel,
+  stopAtBadRow,
   throwIfAborted,
   unlessAborted,
 } from '@decant/core';
 import type { Log } from '../log.ts';
-import { Faults } from './faults.ts';
 import { Graph } from './graph.ts';
 import type { StepStats } from './meter.ts';
 import { type GraphOptions, RunState } from './run-state.ts';
@@ -20,12 +19,6 @@ export interface GraphResult {
   readonly steps: readonly StepStats[];
   readonly notices: readonly Notice[];
 }
-
-/** As a copy does, but a pipeline has no `--rejects` to advise. */
-const STOP_AT_MISFIT: Step = {
-  name: 'write',
-  start: (fields) => ({ fields, process: (batch) => new Faults('write', 'stop', () => {}).sift(batch) }),
-};
 
 /** Logs the statements that the work causes, and not those of anything else in the process. */
 async function printingSql<T>(log: Log, work: () => Promise<T>): Promise<T> {
@@ -62,7 +55,7 @@ async function run(options: GraphOptions, build: (graph: Graph) => void | Promis
     const delivered = await deliver(graph.flows, {
       signal,
       sideBySide: fail,
-      screen: STOP_AT_MISFIT,
+      screen: stopAtBadRow(false),
       onPrepared: options.onPrepared,
       // Not before, so that a target that refuses its mode does so before any step has run.
       onConnected: () => {

@@ -1,6 +1,6 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { Writable } from 'node:stream';
-import { badRowError, DataError, DecantError, deliver, SourceStream, type Step } from '@decant/core';
+import { DataError, DecantError, deliver, SourceStream, type Step, stopAtBadRow } from '@decant/core';
 import { toStream } from '@decant/io';
 import { z } from 'zod';
 import type { JobKind } from '../../queue/job.ts';
@@ -26,18 +26,6 @@ const skipUnread: Step = {
   start: (fields) => ({ fields, process: (batch) => batch.withBadRows([]) }),
 };
 
-/** A copy's own refusal would advise a file of rejects, which a download can't have. */
-const refuseBadRows: Step = {
-  name: 'refuse bad rows',
-  start: (fields) => ({
-    fields,
-    process(batch) {
-      if (batch.badRows.length > 0) throw badRowError(batch.origin, batch.badRows[0], false);
-      return batch;
-    },
-  }),
-};
-
 /** Writes the file that is sent with it in another format. */
 export const convertJob: JobKind<z.infer<typeof payloadShape>, null> = {
   name: 'convert',
@@ -52,7 +40,7 @@ export const convertJob: JobKind<z.infer<typeof payloadShape>, null> = {
     try {
       const target = await toStream(writer, { format }).handOver();
       const steps = skipsBadRows ? [skipUnread] : [];
-      await deliver([{ source, steps, targets: [target] }], { signal, screen: refuseBadRows });
+      await deliver([{ source, steps, targets: [target] }], { signal, screen: stopAtBadRow(false) });
       return null;
     } catch (error) {
       throw writer.errored instanceof DecantError ? writer.errored : error;
