@@ -14,13 +14,18 @@ export const fuzzTarget = <Input>(inputs: Arbitrary<Input>, check: Target<Input>
   check,
 });
 
+/** The core wraps a stray exception in STORE_FAILED. A driver's or the system's error has a code, and a slip of ours doesn't. */
+const wrapsSlip = ({ code, cause }: DecantError): boolean =>
+  code === 'STORE_FAILED' && cause instanceof Error && (!('code' in cause) || /^ERR_/.test(String(cause.code)));
+
 /** The result of some work, or the `DecantError` that refused it. Any other exception is a finding. */
 export async function orRefusal<T>(work: () => T | Promise<T>): Promise<T | DecantError> {
   try {
     return await work();
   } catch (error) {
-    if (error instanceof DecantError) return error;
-    throw error;
+    if (!(error instanceof DecantError)) throw error;
+    if (wrapsSlip(error)) throw error.cause;
+    return error;
   }
 }
 
