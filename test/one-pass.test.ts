@@ -69,6 +69,23 @@ test('a file with no surprise is read once, and one with a surprise again', asyn
   expect([await readings('12345678'), await readings('7.5')]).toEqual([1, 2]);
 });
 
+test('a bad row is reported without a second reading', async () => {
+  const phases = new Set();
+  const onProgress = ({ phase }) => phases.add(phase);
+  await expect(copy(tableWith('7', '7,8'), scratch()('out.csv'), { onProgress })).rejects.toThrow(`line ${ROWS - 3}`);
+  expect([...phases]).toEqual(['reading']);
+});
+
+test('keys that repeat as numbers may differ as text, and are refused only if they stay numbers', async () => {
+  const load = (last: string) => {
+    const keys = ['1.5', '1.50', ...Array.from({ length: ROWS }, (_, row) => row + 2), last];
+    const path = scratch({ 'in.csv': `k,pad\n${keys.map((key) => `${key},${PADDING}\n`).join('')}` });
+    return copy(path('in.csv'), path('out.db'), { key: ['k'] });
+  };
+  expect((await load('text')).rowsWritten).toBe(ROWS + 3);
+  await expect(load('0')).rejects.toMatchObject({ code: 'CONSTRAINT_VIOLATED', where: { line: 3 } });
+});
+
 test('a key that first shows late is a field, even one that is pinned, selected or renamed', async () => {
   const lines = Array.from({ length: ROWS }, (_, id) =>
     JSON.stringify(id === ROWS - 1 ? { id, late: 1 } : { id, pad: PADDING }),

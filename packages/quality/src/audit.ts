@@ -7,6 +7,7 @@ import {
   SourceStream,
   type TableSchema,
   toTableSchema,
+  withGuess,
   withSource,
 } from '@decant/core';
 import type { CheckResult, Checks } from './checks/check.ts';
@@ -41,7 +42,9 @@ export interface Audit {
   readonly notices: readonly Notice[];
 }
 
-interface Job extends Control {
+interface Job {
+  readonly control: Control;
+  readonly expectedRows: () => number;
   readonly loaded: LoadedChecks | undefined;
   readonly allowEmpty: boolean | undefined;
   readonly probes: Probes;
@@ -51,15 +54,6 @@ interface Job extends Control {
 export async function audit(from: SourceLike, options: AuditOptions = {}): Promise<Audit> {
   const { signal, onProgress, check, allowEmpty, probes = {}, ...reading } = options;
   const loaded = check === undefined ? undefined : await loadChecks(check);
-  const job: Job = { signal, onProgress, loaded, allowEmpty, probes };
-  // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
-  // Others may be reading a stream that the caller made, and a guess is one reading.
-  const mayGuess = !loaded && Object.keys(probes).length === 0 && !(from instanceof SourceStream);
-  return withSource(from, reading, (input) => attempt(input, job, mayGuess));
-}
-
-async function attempt(input: SourceStream, job: Job, mayGuess: boolean): Promise<Audit> {
-  const { signal, onProgress, loaded, allowEmpty, probes } = job;
   let expectedRows = 0;
   const control: Control = {
     signal,
@@ -68,7 +62,18 @@ async function attempt(input: SourceStream, job: Job, mayGuess: boolean): Promis
       onProgress?.(progress);
     },
   };
-  const guess = mayGuess ? await input.guess(control) : undefined;
+  const job: Job = { control, expectedRows: () => expectedRows, loaded, allowEmpty, probes };
+  // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
+  // Others may be reading a stream that the caller made, and a guess is one reading.
+  const mayGuess = !loaded && Object.keys(probes).length === 0 && !(from instanceof SourceStream);
+  return withSource(from, reading, (input) =>
+    mayGuess ? withGuess(input, control, () => auditRows(input, job)) : auditRows(input, job),
+  );
+}
+
+async function auditRows(input: SourceStream, job: Job): Promise<Audit> {
+  const { control, expectedRows, loaded, allowEmpty, probes } = job;
+  const { signal } = control;
   await input.initialize(control);
   const statistics = new TableStatistics(input.fields);
   const ownProbes = probing(probes).start(input.fields);
@@ -78,17 +83,16 @@ async function attempt(input: SourceStream, job: Job, mayGuess: boolean): Promis
   try {
     for await (const batch of input.batches({ ...control, badRows: 'keep' })) {
       rows.add(batch);
-      statistics.expect(Math.max(expectedRows, rows.rowCount));
+      statistics.expect(Math.max(expectedRows(), rows.rowCount));
       await statistics.probe(batch);
       await ownProbes.process(batch);
       await checker?.process(batch);
     }
-    if (!guess?.isWrong) return await auditOf(input, rows, await statistics.summaries(), checker?.results());
+    return await auditOf(input, rows, await statistics.summaries(), checker?.results());
   } finally {
     statistics.close();
     checker?.close();
   }
-  return attempt(input, job, false);
 }
 
 export async function auditOf(

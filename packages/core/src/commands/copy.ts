@@ -1,122 +1,18 @@
-import type { Batch } from '../batch/batch.ts';
-import { checkList } from '../check-options.ts';
-import { pairFields } from '../conversion/fit-batch.ts';
-import { type DeliveryResult, deliver, type Flow } from '../delivery/deliver.ts';
-import type { Destination } from '../delivery/load.ts';
-import { RunError } from '../errors.ts';
-import type { Field } from '../field.ts';
-import { type Control, checkChoice, given, type ReadOptions, type WriteOptions } from '../options.ts';
-import { renameFields, snakeCaseNames } from '../steps/rename.ts';
-import { type Step, startSteps } from '../steps/step.ts';
-import { Endpoint, type Link } from '../streams/endpoint.ts';
-import { noSuchDataset } from '../streams/find-dataset.ts';
+import { Delivery, type DeliveryOptions, type DeliveryResult } from '../delivery/delivery.ts';
+import type { Destination } from '../delivery/destination.ts';
+import type { Flow } from '../delivery/flow.ts';
+import { given, type WriteOptions } from '../options.ts';
+import { Endpoint } from '../streams/endpoint.ts';
 import { type SourceLike, SourceStream, withSource } from '../streams/source-stream.ts';
 import { TargetStream } from '../streams/target-stream.ts';
-import { rowsSince, startOfWindow } from './incremental.ts';
+import { datasetsToCopy, flowOf } from './copy-flows.ts';
+import { type CopyOptions, checkCopyOptions, splitCopyOptions } from './copy-options.ts';
 import { rejectsAt } from './rejects-target.ts';
+import { withGuess } from './with-guess.ts';
 
 export type TargetLike = string | URL | TargetStream;
 
-export interface CopyOptions
-  extends ReadOptions,
-    Control,
-    Pick<WriteOptions, 'mode' | 'key' | 'evolve' | 'deleteMissing' | 'allowEmpty'> {
-  /** The targets' format. `format` is the source's. */
-  to?: string;
-  /** The delimiter of new CSV targets. `delimiter` is the source's. */
-  toDelimiter?: string;
-  /** New names by old. It applies after `select` and before `names`; `key` uses the final names. */
-  rename?: Readonly<Record<string, string>>;
-  names?: 'snake';
-  /** Steps of your own, which run after the built-in ones. */
-  steps?: readonly Step[];
-  /** A location for the rows that can't be read or written. Without it, the first such row stops the copy. */
-  rejects?: string | URL;
-  /** With more bad rows than this, nothing is written. */
-  maxRejects?: number;
-  /** When copying a whole store, only these datasets. */
-  only?: readonly string[];
-  /** Upserts only the rows in which this field of the source is at or near the greatest value that the target has. */
-  incremental?: string;
-  /** How far before the target's cursor to start: a duration such as `15m` (default `1h`), or a number (default 1000). */
-  overlap?: string | number;
-  /** Connects to both ends and gives the plan, but writes nothing. */
-  dryRun?: boolean;
-}
-
 export type CopyResult = DeliveryResult;
-
-function renamingSteps({ rename, names }: CopyOptions): Step[] {
-  checkChoice('names', names, ['snake']);
-  return [...(rename ? [renameFields(rename)] : []), ...(names ? [snakeCaseNames()] : [])];
-}
-
-/** Everything that the source has for the named fields of a target. */
-async function* keysOf(
-  input: SourceStream,
-  fields: readonly Field[],
-  names: readonly string[],
-  options: CopyOptions,
-): AsyncGenerator<Batch> {
-  const renamed = startSteps(renamingSteps(options), fields).at(-1)?.fields ?? fields;
-  const keyFields = names.map((name): Field => ({ name, type: 'string' }));
-  const indexes = pairFields(renamed, keyFields);
-  if (indexes.includes(-1)) {
-    throw new RunError('INVALID_OPTION', '--delete-missing with --incremental needs a key that the source itself has.');
-  }
-  const keys = input.with({ select: indexes.map((index) => fields[index].name) });
-  // A row that can't be read has an unknown key, so it stops the copy: its row in the target would be deleted.
-  for await (const batch of keys.batches({ signal: options.signal })) {
-    yield batch.withColumns(
-      indexes.map((index) => renamed[index]),
-      batch.columns,
-    );
-  }
-}
-
-async function flowOf(input: SourceStream, targets: readonly Destination[], options: CopyOptions): Promise<Flow> {
-  const { incremental: field, overlap, deleteMissing, rename = {}, steps: ownSteps = [] } = options;
-  const steps = [...renamingSteps(options), ...ownSteps];
-  if (field === undefined) return { source: input, steps, targets };
-  const ownRename = Object.hasOwn(rename, field) ? { [field]: rename[field] } : undefined;
-  const [inTarget] =
-    startSteps(renamingSteps({ ...options, rename: ownRename }), [{ name: field, type: 'string' }]).at(-1)?.fields ??
-    [];
-  const start = await startOfWindow(targets, (await input.names()).name, inTarget?.name ?? field, overlap);
-  const source = input.with({ since: start && { field, ...start } });
-  const keys: Flow['keys'] = (names) => keysOf(input, source.fields, names, options);
-  return {
-    source,
-    steps: [rowsSince(field, start), ...steps],
-    targets,
-    keys: start && deleteMissing ? keys : undefined,
-  };
-}
-
-function isWholeStore({ connection, dataset }: Link, named: string | undefined): boolean {
-  return connection.holdsMany && (named ?? dataset) === undefined;
-}
-
-/** The datasets to copy, if both the source and the targets are whole stores. */
-async function datasetsToCopy(
-  input: SourceStream,
-  targets: readonly Destination[],
-  only?: readonly string[],
-): Promise<string[] | undefined> {
-  return input.endpoint.use(async (link) => {
-    let isWhole = input.settings.query === undefined && isWholeStore(link, input.settings.dataset);
-    for (const { endpoint, settings } of targets) {
-      isWhole &&= await endpoint.use(async (to) => isWholeStore(to, settings.dataset));
-    }
-    if (!isWhole && only)
-      throw new RunError('INVALID_OPTION', '--only needs a store, with no #, as the source and as each target.');
-    if (!isWhole) return undefined;
-    const names = await link.connection.datasetNames();
-    const unknown = only?.find((name) => !names.includes(name));
-    if (unknown !== undefined || names.length === 0) throw noSuchDataset(link.label, names, unknown);
-    return names.filter((name) => only?.includes(name) ?? true);
-  });
-}
 
 async function destinationOf(to: TargetLike, options: WriteOptions): Promise<Destination> {
   if (!(to instanceof TargetStream)) return { endpoint: Endpoint.at(to, options.format), settings: options };
@@ -124,28 +20,19 @@ async function destinationOf(to: TargetLike, options: WriteOptions): Promise<Des
   return { endpoint, settings: { ...options, ...given(settings) } };
 }
 
-function checkCombination(options: CopyOptions, targetCount: number): void {
-  const { incremental, mode = 'upsert', overlap, maxRejects, rejects, deleteMissing, limit } = options;
-  const faults: [boolean, string][] = [
-    [targetCount === 0, 'A copy needs at least one target.'],
-    [incremental !== undefined && mode !== 'upsert', '--incremental works only with --mode upsert.'],
-    [incremental === undefined && overlap !== undefined, '--overlap needs --incremental.'],
-    [
-      incremental !== undefined && limit !== undefined,
-      '--limit would move the cursor past rows that --incremental then never copies.',
-    ],
-    [rejects === undefined && maxRejects !== undefined, '--max-rejects needs --rejects.'],
-    [
-      deleteMissing === true && limit !== undefined,
-      '--delete-missing with --limit would delete rows that the source still has.',
-    ],
-    [
-      deleteMissing === true && rejects !== undefined,
-      '--delete-missing with --rejects would delete the rows that are rejected.',
-    ],
-  ];
-  const fault = faults.find(([applies]) => applies);
-  if (fault) throw new RunError('INVALID_OPTION', fault[1]);
+/** Runs `work` while every read of the source's store sees one state of it. */
+async function inSnapshot<T>({ endpoint }: SourceStream, work: () => Promise<T>): Promise<T> {
+  const end = await endpoint.use(async ({ connection }) => connection.snapshot?.());
+  try {
+    return await work();
+  } finally {
+    await end?.();
+  }
+}
+
+/** A guess is one reading, which can't be shared, and what it gives may be thrown away, which only a renaming allows. */
+function mayGuess(from: SourceLike, { steps = [], incremental, rejects }: CopyOptions): boolean {
+  return !(from instanceof SourceStream) && steps.length === 0 && incremental === undefined && rejects === undefined;
 }
 
 /**
@@ -167,34 +54,10 @@ export async function copyWith(
   to: TargetLike | readonly TargetLike[],
   options: CopyOptions,
 ): Promise<CopyResult> {
-  const {
-    signal,
-    onProgress,
-    to: format,
-    toDelimiter,
-    rename,
-    names,
-    steps,
-    rejects,
-    maxRejects,
-    only,
-    ...rest
-  } = options;
-  const { incremental, overlap, dryRun, mode: givenMode, key, evolve, deleteMissing, allowEmpty, ...reading } = rest;
-  const mode = givenMode ?? (incremental !== undefined || deleteMissing ? 'upsert' : undefined);
-  const writing = given({
-    mode,
-    key,
-    evolve,
-    deleteMissing,
-    allowEmpty,
-    format,
-    delimiter: toDelimiter,
-    expand: reading.expand,
-  });
+  const { signal, onProgress, rejects, maxRejects, only, dryRun } = options;
+  const { reading, writing } = splitCopyOptions(options);
   const locations = [to].flat();
-  for (const [name, list] of Object.entries({ key, only, steps })) checkList(name, list);
-  checkCombination(options, locations.length);
+  checkCopyOptions(options, locations.length);
   const targets = await Promise.all(locations.map((location) => destinationOf(location, writing)));
 
   return withSource(from, reading, async (input) => {
@@ -203,25 +66,29 @@ export async function copyWith(
     for (const dataset of datasets ?? [undefined]) {
       flows.push({ ...(await flowOf(input.with({ dataset }), targets, options)), ...means });
     }
-    const rejectsTarget = rejects === undefined ? undefined : await rejectsAt(rejects, mode);
-    let endSnapshot = datasets && (await input.endpoint.use(async ({ connection }) => connection.snapshot?.()));
-    const onRead = async (): Promise<void> => {
-      const end = endSnapshot;
-      endSnapshot = undefined;
-      await end?.();
+    const settings: DeliveryOptions = {
+      signal,
+      onProgress,
+      rejects: rejects === undefined ? undefined : { to: await rejectsAt(rejects, writing.mode), most: maxRejects },
     };
-    // A guess is one reading, which can't be shared, and others may be reading a stream that the caller made.
-    const mayGuess =
-      !(from instanceof SourceStream) &&
-      !datasets &&
-      !steps?.length &&
-      !dryRun &&
-      incremental === undefined &&
-      rejects === undefined;
+    let delivery = new Delivery(flows, settings);
+    const write = (): Promise<void> => delivery.write();
+    const beginAgain = async (): Promise<void> => {
+      await delivery.close();
+      delivery = new Delivery(flows, settings);
+      await delivery.connect();
+    };
     try {
-      return await deliver(flows, { mayGuess, signal, onProgress, rejects: rejectsTarget, maxRejects, dryRun, onRead });
+      await delivery.connect();
+      if (dryRun) return await delivery.plan();
+      const identity = await input.endpoint.use(async ({ connection }) => connection.identity);
+      if (datasets) await inSnapshot(input, write);
+      else if (!mayGuess(from, options) || !delivery.takesGuessFrom(identity)) await write();
+      else await withGuess(input, { signal, onProgress }, write, beginAgain);
+      await delivery.prepare();
+      return await delivery.commit();
     } finally {
-      await onRead();
+      await delivery.close();
     }
   });
 }

@@ -1,5 +1,5 @@
 import { range } from '../batch/column.ts';
-import { type Destination, maximumIn } from '../delivery/load.ts';
+import { type Destination, maximumIn } from '../delivery/destination.ts';
 import { quote, RunError } from '../errors.ts';
 import { indexOfField, isNumeric, namesOf } from '../field.ts';
 import type { Since } from '../options.ts';

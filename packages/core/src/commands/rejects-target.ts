@@ -1,4 +1,4 @@
-import type { Destination } from '../delivery/load.ts';
+import type { Destination } from '../delivery/destination.ts';
 import { RunError } from '../errors.ts';
 import { namesOf } from '../field.ts';
 import type { WriteMode } from '../options.ts';

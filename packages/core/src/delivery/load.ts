@@ -3,24 +3,17 @@ import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
 import type { SharedStage } from '../contracts/parts.ts';
-import { type BatchFitter, batchFitterFor, pairFields } from '../conversion/fit-batch.ts';
+import { batchFitterFor } from '../conversion/fit-batch.ts';
 import { DataError, inDataset, RunError } from '../errors.ts';
-import { checkFields, type Field, listNames, namesOf, withPrimaryKey } from '../field.ts';
+import { checkFields, type Field, listNames, withPrimaryKey } from '../field.ts';
 import type { Notify } from '../notice.ts';
-import { checkChoice, type Since, WRITE_MODES, type WriteMode, type WriteOptions } from '../options.ts';
-import { type Endpoint, type Link, labelOf } from '../streams/endpoint.ts';
+import { checkChoice, WRITE_MODES, type WriteMode } from '../options.ts';
+import { type Link, labelOf } from '../streams/endpoint.ts';
 import type { Turns } from '../turns.ts';
 import type { CommitGroup } from './commit-group.ts';
+import { alreadyExists, type Destination, datasetOf } from './destination.ts';
 import { RowLedger } from './row-ledger.ts';
-
-/** A dataset to write, and how. */
-export interface Destination {
-  readonly endpoint: Endpoint;
-  readonly settings: WriteOptions & {
-    /** Overrides the dataset that the location names. */
-    readonly dataset?: string;
-  };
-}
+import { StageFitter } from './stage-fitter.ts';
 
 export interface LoadContext {
   readonly group: CommitGroup;
@@ -39,36 +32,7 @@ export interface LoadPlan {
 interface OpenStage {
   readonly stage: Stage;
   readonly turns: Turns;
-  readonly toDeclared: BatchFitter | undefined;
-  /** The fields of the rows that `toStage` takes. */
-  readonly incoming: readonly Field[];
-  toStage: BatchFitter;
-}
-
-function datasetOf({ settings }: Destination, link: Link, sourceName: string | undefined): string | undefined {
-  const named = settings.dataset ?? link.dataset;
-  if (!link.connection.holdsMany) return named;
-  if ((named ?? sourceName) !== undefined) return named ?? sourceName;
-  throw new RunError('INVALID_OPTION', 'The dataset to write has no name.', {
-    dataset: link.label,
-    hint: `Add one, as in ${link.label}#orders.`,
-  });
-}
-
-/** The greatest value of a field in a destination; nothing if it has no rows yet. */
-export function maximumIn(to: Destination, sourceName: string | undefined, field: string): Promise<Since | undefined> {
-  return to.endpoint.use(async (link) => {
-    const { connection } = link;
-    const dataset = datasetOf(to, link, sourceName);
-    try {
-      if (dataset === undefined || !connection.maximum) {
-        throw new RunError('UNSUPPORTED', 'An incremental copy needs a database as its target.');
-      }
-      return (await connection.has(dataset)) ? await connection.maximum(dataset, field) : undefined;
-    } catch (error) {
-      throw inDataset(error, labelOf(link, dataset));
-    }
-  });
+  readonly fitter: StageFitter;
 }
 
 /** The writing of one dataset, from the check that it may be written up to its last row. */
@@ -132,8 +96,7 @@ export class Load {
 
   /** The type as which a field of the rows is stored. */
   typeOf(name: string): Field['type'] | undefined {
-    const { incoming = [], stage } = this.#open ?? {};
-    return stage?.fields[pairFields(incoming, stage.fields).indexOf(namesOf(incoming).indexOf(name))]?.type;
+    return this.#open?.fitter.typeOf(name);
   }
 
   get isAbandoned(): boolean {
@@ -149,12 +112,10 @@ export class Load {
   async stage(fields: readonly Field[], metadata?: WriteRequest['metadata']): Promise<void> {
     try {
       const declared = this.#to.settings.fields;
-      const incoming = declared ?? fields;
-      const request = { ...this.#request(incoming), metadata };
+      const request = { ...this.#request(declared ?? fields), metadata };
       const { transaction, turns } = this.#context.group.join(this.#link.connection, this.#dataset, this.label);
       const stage = await turns.take(() => transaction.stage(request));
-      const toDeclared = declared && batchFitterFor(fields, declared);
-      this.#open = { stage, turns, toDeclared, incoming, toStage: batchFitterFor(incoming, stage.fields) };
+      this.#open = { stage, turns, fitter: new StageFitter(stage, fields, declared) };
     } catch (error) {
       throw inDataset(error, this.label);
     }
@@ -162,23 +123,9 @@ export class Load {
 
   /** The batch as the stage wants it. Cells that it can't hold are added to `badCells`. */
   fit(batch: Batch, badCells: BadCell[]): Batch {
-    const open = this.#opened;
-    const { stage } = open;
-    const undeclared: BadCell[] = [];
-    const declared = open.toDeclared?.(batch, undeclared) ?? batch;
-    for (;;) {
-      const unconverted: BadCell[] = [];
-      const fitted = open.toStage(declared, unconverted);
-      const misfits = unconverted.concat(stage.check?.(fitted) ?? []);
-      if (misfits.some((cell) => stage.widen?.(cell))) {
-        open.toStage = batchFitterFor(open.incoming, stage.fields);
-        continue;
-      }
-      for (const cell of undeclared.concat(misfits)) {
-        badCells.push({ ...cell, reason: `For ${this.label}: ${cell.reason}` });
-      }
-      return fitted;
-    }
+    const { fitted, misfits } = this.#opened.fitter.fit(batch);
+    for (const cell of misfits) badCells.push({ ...cell, reason: `For ${this.label}: ${cell.reason}` });
+    return fitted;
   }
 
   /** Has other processes write the rows. Each run of them is then to be given to `count`. */
@@ -269,9 +216,4 @@ export class Load {
       throw inDataset(error, this.label);
     });
   }
-}
-
-/** The refusal of `create` mode. */
-export function alreadyExists(): RunError {
-  return new RunError('ALREADY_EXISTS', 'It already exists.', { hint: 'Use --mode append, replace or upsert.' });
 }

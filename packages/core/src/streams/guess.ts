@@ -15,7 +15,7 @@ const ROWS_BETWEEN_CHECKS = 5000;
 const SMALL_SCALE = 6;
 
 /** Without the sizes that every column of a store which takes guesses has room for. */
-function inEssence({ precision, scale = 0, ...field }: Field): Field {
+export function inEssence({ precision, scale = 0, ...field }: Field): Field {
   return { ...field, precision: precision && Math.max(precision, DOUBLE_DIGITS), scale: Math.max(scale, SMALL_SCALE) };
 }
 

@@ -2,7 +2,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import {
   counted,
   DataError,
-  deliver,
+  Delivery,
+  type DeliveryResult,
   type Notice,
   type SqlMessage,
   sqlChannel,
@@ -52,23 +53,24 @@ async function run(options: GraphOptions, build: (graph: Graph) => void | Promis
   try {
     throwIfAborted(signal);
     await build(graph);
-    const delivered = await deliver(graph.flows, {
-      signal,
-      sideBySide: fail,
-      screen: stopAtBadRow(false),
-      onPrepared: options.onPrepared,
+    const delivery = new Delivery(graph.flows, { signal, screen: stopAtBadRow(false) });
+    let delivered: DeliveryResult;
+    try {
+      await delivery.connect();
       // Not before, so that a target that refuses its mode does so before any step has run.
-      onConnected: () => {
-        sinks = Promise.all(graph.sinks.map((sink) => sink().catch(fail)));
-      },
-      onRead: async () => {
-        await unlessAborted(sinks, signal);
-        for (const work of graph.beforePrepare.toReversed()) await unlessAborted(work(), signal);
-        throwIfAborted(signal);
-        await options.beforeCommit?.();
-        checkCollected(graph, state);
-      },
-    });
+      sinks = Promise.all(graph.sinks.map((sink) => sink().catch(fail)));
+      await delivery.writeSideBySide(fail);
+      await unlessAborted(sinks, signal);
+      for (const work of graph.beforePrepare.toReversed()) await unlessAborted(work(), signal);
+      throwIfAborted(signal);
+      await options.beforeCommit?.();
+      checkCollected(graph, state);
+      await delivery.prepare();
+      await options.onPrepared?.();
+      delivered = await delivery.commit();
+    } finally {
+      await delivery.close();
+    }
     for (const work of state.afterCommit) await work();
     const notices = [...[...state.sources].flatMap((source) => source.notices), ...delivered.notices].filter(
       options.tells ?? Boolean,
