@@ -23,7 +23,7 @@ import { Phase } from './phases/phase.ts';
 import type { Part, SequenceResult } from './phases/run-in-sequence.ts';
 import { SAVE_FORMATS, type SaveFormat } from './phases/saved-table.ts';
 import { isShellStep, type ShellStep } from './shell/steps.ts';
-import { checkOptionNames } from './steps/check-option-names.ts';
+import { checkOptionNames } from './steps/check-options.ts';
 import { statsTable } from './summary.ts';
 
 export type PipelineStep<Row = AnyRow> = GraphStep<Row> | Phase | ShellStep;

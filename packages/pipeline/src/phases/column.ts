@@ -10,7 +10,7 @@ import {
 import type { Temporal } from 'temporal-polyfill';
 import { ERROR_POLICIES, type ErrorPolicy } from '../graph/faults.ts';
 import type { AnyRow } from '../graph/operator.ts';
-import { checkOptionNames } from '../steps/check-option-names.ts';
+import { checkOptionNames } from '../steps/check-options.ts';
 import { FIXES, type NumberFix, type TextFix } from './fixes.ts';
 
 type Fix<T> = ((value: T) => T | null) | (T extends string ? TextFix : T extends number ? NumberFix : never);

@@ -1,7 +1,7 @@
 import { checkChoice, checkList, quote, RunError } from '@decant/core';
 import { ERROR_POLICIES, type ErrorPolicy } from '../graph/faults.ts';
 import { type GraphStep, Layout } from '../graph/layout.ts';
-import { checkOptionNames } from '../steps/check-option-names.ts';
+import { checkOptionNames } from '../steps/check-options.ts';
 import type { Columns, RowOf } from './column.ts';
 
 export interface PhaseOptions {

@@ -1,4 +1,5 @@
 // Runs a pipeline that has phases or commands: each in turn, with a checkpoint after it.
+
 import { writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import {
@@ -18,6 +19,7 @@ import type { Operator } from '../graph/operator.ts';
 import type { StepScope } from '../graph/scope.ts';
 import type { Table } from '../graph/table.ts';
 import { tableOf } from '../graph/table-of-source.ts';
+import { localPathOf } from '../local-path.ts';
 import { runSequence } from '../sequence/run-sequence.ts';
 import type { Inputs, Task } from '../sequence/task.ts';
 import { shellInput } from '../shell/input.ts';
@@ -208,9 +210,9 @@ function checkFeedsItself({ isImplicit, layout }: Phase): void {
     });
 }
 
-function filesLocation({ endpoint: { location } }: SourceStream): string {
-  const { address, scheme, dataset } = parseLocation(location ?? '-');
-  if (address !== '-' && scheme === undefined && dataset === undefined) return address;
+function filesLocation({ endpoint: { location = '-' } }: SourceStream): string {
+  const path = localPathOf(location);
+  if (path !== undefined && parseLocation(location).dataset === undefined) return path;
   throw new RunError('INVALID_OPTION', 'A command can begin a pipeline only with local files as its source.', {
     hint: 'Put a step such as concatenate() before it, which writes the rows to a file.',
   });

@@ -1,12 +1,14 @@
 // The working folder's copy of the source. The first phase reads this, so the copy is exactly what the run saw.
+
 import { constants } from 'node:fs';
 import { copyFile, realpath, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { Batch, type Notice, Pins, parseLocation, type ReadOptions, RunError, type SourceStream } from '@decant/core';
+import { Batch, type Notice, Pins, type ReadOptions, RunError, type SourceStream } from '@decant/core';
 import { isGlob, matchesOf, unlessMissing } from '@decant/io';
 import type { StepScope } from '../graph/scope.ts';
 import type { Table } from '../graph/table.ts';
 import { tableOf } from '../graph/table-of-source.ts';
+import { localPathOf } from '../local-path.ts';
 import { filesIn, sourceOfFiles } from '../sequence/files.ts';
 import { RECORDS } from '../sequence/manifest.ts';
 import { type SaveFormat, savedTable, saveTable } from './saved-table.ts';
@@ -24,8 +26,8 @@ interface SourceRecord {
 
 /** The local files that a source reads, by their real paths: a file, a glob's matches, or those of a folder. */
 export async function filesOf({ endpoint: { location } }: SourceStream): Promise<string[]> {
-  const { address = '-', scheme } = location === undefined ? {} : parseLocation(location);
-  if (address === '-' || scheme !== undefined) return [];
+  const address = localPathOf(location);
+  if (address === undefined) return [];
   const stats = await stat(address).catch(unlessMissing);
   if (stats?.isFile()) return [await realpath(address)];
   if (stats) return stats.isDirectory() ? [...(await filesIn(await realpath(address))).files] : [];
@@ -40,10 +42,9 @@ export async function readingOf({ settings }: SourceStream): Promise<ReadOptions
 }
 
 async function soleFileOf({ endpoint }: SourceStream): Promise<string | undefined> {
-  if (endpoint.location === undefined || (await endpoint.use(async ({ connection }) => connection.holdsMany)))
-    return undefined;
-  const { address, scheme } = parseLocation(endpoint.location);
-  return scheme === undefined && (await stat(address).catch(unlessMissing))?.isFile() ? address : undefined;
+  const path = localPathOf(endpoint.location);
+  if (path === undefined || (await endpoint.use(async ({ connection }) => connection.holdsMany))) return undefined;
+  return (await stat(path).catch(unlessMissing))?.isFile() ? path : undefined;
 }
 
 /** A file that is one table is copied as it is. Of anything else, the rows are saved. */

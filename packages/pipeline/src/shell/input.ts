@@ -1,8 +1,9 @@
 // What a pipeline's first shell step reads.
+
 import { resolve } from 'node:path';
-import { parseLocation } from '@decant/core';
 import { realPathOf } from '@decant/io';
 import { isScript } from '../executor/command.ts';
+import { localPathOf } from '../local-path.ts';
 import { initialFiles, isWithin } from '../sequence/files.ts';
 import type { Inputs } from '../sequence/task.ts';
 import { pathsNamedBy } from './local-files.ts';
@@ -21,11 +22,6 @@ export interface InputSetting {
   readonly steps: readonly unknown[];
   /** The locations of its targets and its log. */
   readonly written: readonly (string | undefined)[];
-}
-
-export function pathOf(location: string): string | undefined {
-  const { scheme, address } = parseLocation(location);
-  return scheme === undefined && address !== '-' ? address : undefined;
 }
 
 /** What commands use beside their input, or write beside the script. The first may name its input so. */
@@ -47,7 +43,7 @@ export async function shellInput(setting: InputSetting): Promise<Inputs> {
   if (input === undefined && !(isShellStep(first) && readsInput(first))) return { folder: home, files: [] };
   const { folder, files } = await initialFiles(input ?? home, setting);
   if (input !== undefined && files[0] === resolve(input)) return { folder, files };
-  const written = setting.written.flatMap((to) => (to && pathOf(to)) ?? []);
+  const written = setting.written.flatMap((to) => localPathOf(to) ?? []);
   const paths = await Promise.all([...written, ...(input === undefined ? sideFilesOf(setting) : [])].map(realPathOf));
   const own = paths.filter((path) => !isWithin(path, folder));
   const isInput = (file: string): boolean =>

@@ -1,5 +1,5 @@
 import { quote, type ReadOptions, RunError } from '@decant/core';
-import { checkOptionNames } from '../steps/check-option-names.ts';
+import { checkOptionNames, checkPositive } from '../steps/check-options.ts';
 import { checkTokens } from './tokens.ts';
 
 export interface SingleOptions {
@@ -35,11 +35,6 @@ export type ShellStep = CommandStep | SplitStep;
 
 export function isShellStep(step: unknown): step is ShellStep {
   return typeof step === 'object' && step !== null && 'shell' in step;
-}
-
-function checkPositive(option: string, count: number): void {
-  if (Number.isInteger(count) && count > 0) return;
-  throw new RunError('INVALID_OPTION', `${option} must be a whole number, 1 or more, but is ${count}.`);
 }
 
 function commandStep(shell: CommandStep['shell'], slug: string, command: string, options: MultiOptions): CommandStep {

@@ -1,13 +1,14 @@
 // How the steps of a spec fall into the tasks of a sequence, and when each task's checkpoint will do.
+
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { parseLocation, stringifyJson } from '@decant/core';
 import { isGlob, matchesOf, unlessMissing } from '@decant/io';
+import { localPathOf } from '../local-path.ts';
 import { filesIn } from '../sequence/files.ts';
 import type { Site, Task } from '../sequence/index.ts';
 import { scriptFiles } from '../sequence/script-files.ts';
 import { isShellStep, type ShellStep } from '../shell/index.ts';
-import { pathOf } from '../shell/input.ts';
 import type { StreamPlan } from './plan.ts';
 import type { SpecStep } from './read-step.ts';
 
@@ -43,7 +44,7 @@ export function reuseOf(steps: StreamSegment, place: { isFirst: boolean; isLast:
   const reads = plans.flatMap((plan) => plan.reads ?? []);
   if (!isWanted || steps.some(({ cache }) => cache === false) || reads.includes('-')) return 'never';
   const isLive =
-    (place.isFirst && plans[0].script !== undefined) || reads.some((location) => pathOf(location) === undefined);
+    (place.isFirst && plans[0].script !== undefined) || reads.some((location) => localPathOf(location) === undefined);
   return isLive ? 'unless scheduled' : 'always';
 }
 
@@ -66,7 +67,7 @@ export async function recipeOf(steps: StreamSegment, settings: unknown, site: Si
     for (const file of await scriptFiles(script)) contents.push([basename(file), await site.digestOf(file)]);
   }
   for (const location of steps.flatMap(({ plan }) => plan.reads ?? [])) {
-    const path = pathOf(location);
+    const path = localPathOf(location);
     if (path === undefined) contents.push(parseLocation(location).address);
     else for (const file of await filesAt(path)) contents.push([basename(file), await site.digestOf(file)]);
   }

@@ -10,7 +10,7 @@ import {
   loadChecks,
 } from '@decant/quality';
 import type { AnyRow, FieldName, FieldNames, Operator } from '../../graph/operator.ts';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames } from '../check-options.ts';
 
 export interface RowCheck<Row = AnyRow> extends Check {
   field?: FieldName<Row>;

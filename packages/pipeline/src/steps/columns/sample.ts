@@ -11,7 +11,7 @@ import {
   type StepRun,
 } from '@decant/core';
 import type { AnyRow, BuiltIn } from '../../graph/operator.ts';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames, checkPositive } from '../check-options.ts';
 import { randomNumbers } from './random.ts';
 
 /** Give one of `first`, `random`, `percent` and `every`. */
@@ -84,9 +84,7 @@ function checkOptions(options: SampleOptions): void {
   const { first, random, percent = 0, every = 1 } = options;
   checkCount('first', first);
   checkCount('random', random);
-  if (!Number.isInteger(every) || every < 1) {
-    throw new RunError('INVALID_OPTION', `every must be a whole number, 1 or more, but is ${every}.`);
-  }
+  checkPositive('every', every);
   if (!(typeof percent === 'number' && percent >= 0 && percent <= 100)) {
     throw new RunError('INVALID_OPTION', `percent must be a number from 0 to 100, but is ${percent}.`);
   }

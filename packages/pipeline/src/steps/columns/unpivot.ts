@@ -14,7 +14,7 @@ import {
   withPrimaryKey,
 } from '@decant/core';
 import type { AnyRow, BuiltIn } from '../../graph/operator.ts';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames } from '../check-options.ts';
 import { commonField } from './common-field.ts';
 import { type FieldPattern, matchingNames } from './field-patterns.ts';
 import { type Retyping, retyping, withStepHint } from './retype.ts';

@@ -1,6 +1,6 @@
 import { type Batch, checkChoice, namesOf } from '@decant/core';
 import type { AnyRow, BuiltIn, FieldNames } from '../../graph/operator.ts';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames } from '../check-options.ts';
 import { keyOf } from './key-of.ts';
 import { type Repeat, RepeatsRun } from './repeats.ts';
 import { type MemoryOptions, memoryOf, Workspace } from './spill/workspace.ts';

@@ -1,6 +1,6 @@
 import { Batch, checkChoice, type Field, type StepRun } from '@decant/core';
 import type { AnyRow, BuiltIn, FieldName } from '../../graph/operator.ts';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames } from '../check-options.ts';
 import { badRowsOf } from './bad-rows.ts';
 import { rowWriter } from './encoding/cells.ts';
 import { ColumnBuilder } from './encoding/column-builder.ts';

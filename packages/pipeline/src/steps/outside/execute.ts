@@ -13,7 +13,7 @@ import {
 import type { AnyRow, Operator } from '../../graph/operator.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Table } from '../../graph/table.ts';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames } from '../check-options.ts';
 import { statementOf } from './sql.ts';
 import {
   type BatchSize,

@@ -20,7 +20,7 @@ import {
   stringifyJson,
 } from '@decant/core';
 import { getJson } from '@decant/io';
-import { checkOptionNames } from '../check-option-names.ts';
+import { checkOptionNames } from '../check-options.ts';
 import { checkPaging, type JsonPage, type JsonPath, type Paging, pagerFor, pathText, valueAt } from './paging.ts';
 
 const READ_OPTIONS = ['schema', 'types', 'expand', 'decimals', 'select', 'limit'] as const;

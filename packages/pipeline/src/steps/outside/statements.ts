@@ -2,6 +2,7 @@ import { type Batch, Endpoint, inDataset, RunError, range, type SqlRunner, type 
 import type { AnyRow } from '../../graph/operator.ts';
 import { type Presenters, Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
+import { checkPositive } from '../check-options.ts';
 import { Sql, statementOf } from './sql.ts';
 
 type Built = Sql | readonly Sql[] | null;
@@ -50,8 +51,7 @@ export function fixedSql(statements: FixedSql | readonly FixedSql[]): Sql[] {
 }
 
 export function checkedBatchSize({ batchSize = 1000 }: BatchSize): number {
-  if (Number.isInteger(batchSize) && batchSize > 0) return batchSize;
-  throw new RunError('INVALID_OPTION', `batchSize must be a whole number, 1 or more, but is ${batchSize}.`);
+  return checkPositive('batchSize', batchSize);
 }
 
 /** A list of statements for each stretch of the batch that has any. */

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Batch, joinColumns, RunError, range } from '@decant/core';
+import { Batch, joinColumns, range } from '@decant/core';
 import type { Operator } from '../../graph/operator.ts';
 import { Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk, Edge } from '../../graph/table.ts';
+import { checkPositive } from '../check-options.ts';
 
 function joinBatches(parts: readonly Batch[]): Batch {
   const [{ fields, origin }] = parts;
@@ -21,8 +22,7 @@ function joinRecords(parts: readonly Chunk[], scope: StepScope): Records {
 
 /** Regroups the rows, so that the next step gets this many at a time. A batch is cut short where a source's file ends. */
 export function batcher(size: number): Operator<unknown> {
-  if (!Number.isSafeInteger(size) || size < 1)
-    throw new RunError('INVALID_OPTION', `A batch's size must be a whole number of at least 1, not ${size}.`);
+  checkPositive('size', size);
   return {
     name: 'batcher',
     settings: size,

@@ -3,14 +3,13 @@ import { type Context, StepContext } from '../../graph/context.ts';
 import { toBatch } from '../../graph/gather.ts';
 import type { Operator } from '../../graph/operator.ts';
 import type { Chunk, Edge } from '../../graph/table.ts';
+import { checkOptionNames } from '../check-options.ts';
 
 /** A function that takes no rows. It runs when every row has passed the steps before it, and none the steps after it. */
-export function contextStep(
-  fn: (context: Context) => unknown,
-  { name = fn.name || 'context step' }: { name?: string } = {},
-): Operator<unknown> {
+export function contextStep(fn: (context: Context) => unknown, options: { name?: string } = {}): Operator<unknown> {
+  checkOptionNames(options, ['name']);
   return {
-    name,
+    name: options.name ?? (fn.name || 'context step'),
     settings: fn,
     async open(input, scope) {
       const edge = await input.asTheyCome();

@@ -36,7 +36,7 @@ export function derive<Row = AnyRow>(
   compute: RowFunction<Readonly<Row>, unknown>,
   options: DeriveOptions = {},
 ): Operator<Row> {
-  checkRowOptions(options);
+  checkRowOptions(options, 'type');
   const pinned = options.type && parsePin(name, options.type);
   const calling = { fn: compute as RowFunction, capture: copyOf, onlyReads: true };
   return {

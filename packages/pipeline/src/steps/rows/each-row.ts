@@ -1,5 +1,5 @@
 // Calls a function of the user's for every row, under the error policy.
-import { checkCount, RunError, throwIfAborted } from '@decant/core';
+import { throwIfAborted } from '@decant/core';
 import { type Context, StepContext } from '../../graph/context.ts';
 import { copyOf } from '../../graph/copy-of.ts';
 import type { ErrorPolicy } from '../../graph/faults.ts';
@@ -36,12 +36,6 @@ export interface Calling {
   readonly capture: (result: unknown) => unknown;
   /** The rows go on as they came, whatever the function does to them. */
   readonly onlyReads?: boolean;
-}
-
-export function checkConcurrency(concurrency = 1): number {
-  checkCount('concurrency', concurrency);
-  if (concurrency === 0) throw new RunError('INVALID_OPTION', 'concurrency must be at least 1.');
-  return concurrency;
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {

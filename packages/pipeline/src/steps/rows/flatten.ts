@@ -3,6 +3,7 @@ import { toBatch } from '../../graph/gather.ts';
 import { openField } from '../../graph/open-field.ts';
 import type { AnyRow, FieldNames, Operator } from '../../graph/operator.ts';
 import { typed } from '../../graph/typed.ts';
+import { checkOptionNames } from '../check-options.ts';
 
 export interface FlattenOptions {
   /** Between a parent's name and a child's. The default is two underscores. */
@@ -17,10 +18,9 @@ function fieldOf(name: string, column: Column, before: Batch): Field {
 }
 
 /** Replaces objects with a field for each key: `{ a: { b: 1 } }` gives `a__b`. Lists stay. By default, in every field. */
-export function flatten<Row = AnyRow>(
-  fields?: FieldNames<Row>,
-  { separator = '__', deep = true }: FlattenOptions = {},
-): Operator<Row> {
+export function flatten<Row = AnyRow>(fields?: FieldNames<Row>, options: FlattenOptions = {}): Operator<Row> {
+  checkOptionNames(options, ['separator', 'deep']);
+  const { separator = '__', deep = true } = options;
   const only = fields === undefined ? undefined : ([fields].flat() as string[]);
   return {
     name: only ? `flatten ${only.join(', ')}` : 'flatten',

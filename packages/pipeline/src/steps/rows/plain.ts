@@ -1,5 +1,7 @@
 // Steps that change no row.
+
 import type { SourceLike } from '@decant/core';
+import { checkCount } from '@decant/core';
 import { oneAfterAnother } from '../../graph/fan-in.ts';
 import type { Operator } from '../../graph/operator.ts';
 import { printed } from '../../graph/print-data.ts';
@@ -13,6 +15,7 @@ export function passthrough(name = 'passthrough'): Operator<unknown> {
 
 /** Writes the first rows to the log, and hands all of them on. */
 export function print(rows = 10): Operator<unknown> {
+  checkCount('rows', rows);
   return {
     name: 'print',
     async open(input, { log }) {

@@ -5,7 +5,7 @@ import { placeOfTrace, Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk } from '../../graph/table.ts';
 import { tagged, untagged } from '../../graph/tagged.ts';
-import { checkConcurrency } from './each-row.ts';
+import { checkPositive } from '../check-options.ts';
 import { inOrder, Slots } from './in-order.ts';
 
 /** An array of rows, nothing, or a generator of arrays of rows. */
@@ -61,7 +61,7 @@ async function* concurrently(
 }
 
 export function processorStep(processor: Processor): Operator {
-  const concurrency = checkConcurrency(processor.concurrency);
+  const concurrency = checkPositive('concurrency', processor.concurrency ?? 1);
   const { name = processor.constructor === Object ? 'processor' : processor.constructor.name } = processor;
   return {
     name,

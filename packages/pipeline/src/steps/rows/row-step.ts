@@ -4,7 +4,8 @@ import { ERROR_POLICIES } from '../../graph/faults.ts';
 import type { AnyRow, Operator } from '../../graph/operator.ts';
 import { Records } from '../../graph/records.ts';
 import { recordFrom } from '../../graph/tagged.ts';
-import { checkConcurrency, eachRow, KEPT, LEFT_OUT, type Outcome, type RowOptions } from './each-row.ts';
+import { checkOptionNames, checkPositive } from '../check-options.ts';
+import { eachRow, KEPT, LEFT_OUT, type Outcome, type RowOptions } from './each-row.ts';
 
 /** The row, changed or not; several rows in its place; or null to leave it out. */
 export type RowResult = object | readonly object[] | null;
@@ -14,9 +15,14 @@ export type RowFunction<Row = AnyRow, Result = RowResult> = {
   call(row: Row, context: Context): Result | Promise<Result>;
 }['call'];
 
-export function checkRowOptions({ concurrency, onError }: RowOptions): void {
-  checkConcurrency(concurrency);
-  checkChoice('onError', onError, ERROR_POLICIES);
+/** `more` are the names of a step's own options. */
+export function checkRowOptions<Options extends RowOptions>(
+  options: Options,
+  ...more: (keyof Options & string)[]
+): void {
+  checkOptionNames(options, ['name', 'concurrency', 'onError', ...more]);
+  checkPositive('concurrency', options.concurrency ?? 1);
+  checkChoice('onError', options.onError, ERROR_POLICIES);
 }
 
 function capture(result: unknown): AnyRow | AnyRow[] | null {

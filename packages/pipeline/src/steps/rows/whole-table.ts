@@ -1,4 +1,5 @@
 // Steps whose function takes all the rows at once.
+
 import { getHeapStatistics } from 'node:v8';
 import { counted, DataError, RunError } from '@decant/core';
 import { importPeer } from '@decant/io';
@@ -8,6 +9,7 @@ import { Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk } from '../../graph/table.ts';
 import { tagged, untagged } from '../../graph/tagged.ts';
+import { checkOptionNames } from '../check-options.ts';
 
 /** The rest is left for the function's result. */
 const MOST_OF_HEAP = 0.6;
@@ -66,10 +68,9 @@ function wholeTable<Row>(
 }
 
 /** A function of the whole table, which is held in memory. It must give as many rows as it got, unless told otherwise. */
-export function batchStep<Row = AnyRow>(
-  fn: BatchFunction<Row>,
-  { name = fn.name || 'batch step', checkSize = true }: BatchStepOptions = {},
-): Operator<Row> {
+export function batchStep<Row = AnyRow>(fn: BatchFunction<Row>, options: BatchStepOptions = {}): Operator<Row> {
+  checkOptionNames(options, ['name', 'checkSize']);
+  const { name = fn.name || 'batch step', checkSize = true } = options;
   return wholeTable({ name, settings: [fn, checkSize] }, checkSize, (rows, context) => fn(rows as Row[], context));
 }
 
@@ -81,8 +82,10 @@ export interface DataFrame {
 /** A function from one Arquero table to another. */
 export function dataframeStep<Frame extends DataFrame = DataFrame>(
   fn: (table: Frame, context: Context) => DataFrame | Promise<DataFrame>,
-  { name = fn.name || 'dataframe step', checkSize = false }: BatchStepOptions = {},
+  options: BatchStepOptions = {},
 ): Operator<unknown> {
+  checkOptionNames(options, ['name', 'checkSize']);
+  const { name = fn.name || 'dataframe step', checkSize = false } = options;
   const load = () => importPeer('arquero', () => import('arquero'), 8, 'A dataframe step');
   const step = wholeTable<unknown>({ name, settings: [fn, checkSize] }, checkSize, async (rows, context, known) => {
     const names = new Set(rows.length > 0 ? [] : known);

@@ -1,6 +1,6 @@
 import { RunError } from '@decant/core';
 import type { AnyRow, BuiltIn, FieldNames } from '../../../graph/operator.ts';
-import { checkOptionNames } from '../../check-option-names.ts';
+import { checkOptionNames } from '../../check-options.ts';
 import { type MemoryOptions, memoryOf, Workspace } from '../spill/workspace.ts';
 import { AggregateRun } from './aggregate-run.ts';
 import { type Aggregation, formulaOf } from './measures.ts';

@@ -3,7 +3,7 @@ import type { AnyRow, FieldNames, Input, Operator } from '../../../graph/operato
 import type { StepScope } from '../../../graph/scope.ts';
 import type { Table } from '../../../graph/table.ts';
 import { tableOf } from '../../../graph/table-of-source.ts';
-import { checkOptionNames } from '../../check-option-names.ts';
+import { checkOptionNames } from '../../check-options.ts';
 import { type Aggregation, formulaOf } from '../aggregate/measures.ts';
 import { keyOf } from '../key-of.ts';
 import { type MemoryOptions, memoryOf, Workspace } from '../spill/workspace.ts';

@@ -11,3 +11,8 @@ export function checkOptionNames<Options extends object>(
     hint: `Use ${known.join(', ')}.`,
   });
 }
+
+export function checkPositive(option: string, count: number): number {
+  if (Number.isSafeInteger(count) && count > 0) return count;
+  throw new RunError('INVALID_OPTION', `${option} must be a whole number, 1 or more, but is ${count}.`);
+}
