@@ -151,7 +151,7 @@ export {
   parseNumeral,
   withoutExponent,
 } from './values/decimal.ts';
-export { numberFrom, numberText, parseJson, stringifyJson } from './values/json.ts';
+export { numberFrom, numberText, parseJson, spoolJson, stringifyJson } from './values/json.ts';
 export { checkMicroseconds } from './values/microseconds.ts';
 export { clockText, type Epoch, isoOfSerial, type SerialLook, serialOfIso } from './values/serials.ts';
 export { cellTextOf, parsePlain, textOf } from './values/text.ts';

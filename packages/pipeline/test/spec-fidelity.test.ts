@@ -148,13 +148,51 @@ describe('a spec', () => {
     await expect(run()).rejects.toThrow('The shell step before it wrote no file.');
   });
 
-  test('says that it validates no foreign key', async () => {
-    const foreignKeys = [{ fields: 'n', reference: { resource: 'other', fields: 'n' } }];
-    const { run, log } = project({ 'in.csv': 'n\n1\n' }, [
-      ['load', { from: 'in.csv', schema: { fields: [{ name: 'n', type: 'integer' }], foreignKeys } }],
-      ['print', undefined, { validate: true }],
+  describe('validates a foreign key', () => {
+    const validating = (children: string, reference: object) => {
+      const fields = ['id', 'parent'].map((name) => ({ name, type: 'integer' }));
+      return project({ 'child.csv': `id,parent\n${children}`, 'other.csv': 'n\n1\n7\n' }, [
+        ['load', { from: 'child.csv', schema: { fields, foreignKeys: [{ fields: 'parent', reference }] } }],
+        ['load', { from: 'other.csv' }],
+        ['save', { to: 'out/' }, { validate: true }],
+      ]);
+    };
+
+    test.each([
+      ['a later resource', { resource: 'other', fields: 'n' }, 7],
+      ['its own later rows', { resource: '', fields: 'id' }, 2],
+    ])('to %s', async (_, reference, parent) => {
+      const good = validating(`1,${parent}\n2,\n`, reference);
+      await good.run();
+      expect([good.read('out/child.csv'), good.read('out/other.csv')]).toEqual([
+        `id,parent\n1,${parent}\n2,\n`,
+        'n\n1\n7\n',
+      ]);
+      await expect(validating('1,1\n2,9\n', reference).run()).rejects.toThrow(/line 3.*"9" is not in/);
+    });
+
+    test.each([{ resource: 'absent' }, { resource: 'other', package: 'elsewhere' }])(
+      'or says why not: %j',
+      async (where) => {
+        const { run, log } = validating('1,9\n', { ...where, fields: 'n' });
+        await run();
+        expect(log.join('\n')).toMatch(/warn \[save\] The foreign keys of "child" to .* are not validated/);
+      },
+    );
+  });
+
+  test('computes with a blank column as with nulls', async () => {
+    const fields = [
+      { target: 'sum', operation: 'sum', source: ['a', 'blank'] },
+      { target: 'none', operation: 'sum', source: 'empty' },
+      { target: 'max', operation: 'max', source: ['a', 'b', 'void'] },
+    ];
+    const { run, read } = project({ 'in.csv': 'a,b,blank,empty,void\n9,10,,,\n' }, [
+      ['load', { from: 'in.csv' }],
+      ['derive', { fields }],
+      ['save', { to: 'out.ndjson' }],
     ]);
     await run();
-    expect(log.join('\n')).toContain('warn [print] The foreign keys of "in" are not validated.');
+    expect(JSON.parse(read('out.ndjson'))).toMatchObject({ sum: 9, none: null, max: 10 });
   });
 });

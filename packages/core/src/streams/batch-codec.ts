@@ -6,7 +6,7 @@ import type { RawBatch } from '../batch/raw-batch.ts';
 import { TextBuffer } from '../batch/text-buffer.ts';
 import { type CellBounds, TextColumn, type TextType } from '../batch/text-column.ts';
 import { Decimal } from '../values/decimal.ts';
-import { parseJson, stringifyJson } from '../values/json.ts';
+import { parseJson, spoolJson } from '../values/json.ts';
 import type { Value } from '../values/value.ts';
 
 /** Objects go as JSON text in a one-item array, because structured cloning would strip a Decimal of its class. */
@@ -29,7 +29,7 @@ function compacted(columns: readonly Column[]): Column[] {
 function encodeValue(value: Value): EncodedValue {
   if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
   // As JSON, a whole one would come back as a bigint.
-  return value instanceof Decimal ? [value.digits, true] : [stringifyJson(value)];
+  return value instanceof Decimal ? [value.digits, true] : [spoolJson(value)];
 }
 
 function decodeValue(value: EncodedValue): Value {

@@ -45,8 +45,17 @@ export function base64Of(bytes: Uint8Array): string {
 
 /** `JSON.stringify` that writes big numbers with all their digits, bytes as base64, and NaN and Infinity as strings. */
 export function stringifyJson(root: unknown, indent = ''): string {
+  return jsonOf(root, indent, '"');
+}
+
+/** Text that only `parseJson` need read back, in which NaN and Infinity stay numbers. */
+export function spoolJson(root: unknown): string {
+  return jsonOf(root, '', '');
+}
+
+function jsonOf(root: unknown, indent: string, aroundNaN: string): string {
   const write = (value: unknown, depth: number): string => {
-    if (typeof value === 'number') return Number.isFinite(value) ? numberText(value) : `"${value}"`;
+    if (typeof value === 'number') return Number.isFinite(value) ? numberText(value) : aroundNaN + value + aroundNaN;
     if (typeof value === 'bigint' || value instanceof Decimal) return value.toString();
     if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
     if (value instanceof Uint8Array) return `"${base64Of(value)}"`;

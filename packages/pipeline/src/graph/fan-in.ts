@@ -1,7 +1,8 @@
 import { type Batch, type Field, namesOf } from '@decant/core';
 import { BatchQueue } from './batch-queue.ts';
+import { mayBeBlank } from './blanks.ts';
 import { toBatch } from './gather.ts';
-import { mayBeBlank, unkeyed } from './open-field.ts';
+import { unkeyed } from './open-field.ts';
 import type { StepScope } from './scope.ts';
 import { Settlement } from './settle.ts';
 import type { Chunk, Edge, Table } from './table.ts';

@@ -20,8 +20,3 @@ export function unkeyed(field: Field): Field {
   const { primaryKey: _, ...rest } = field;
   return rest;
 }
-
-/** A column with no values is inferred to be text, so this may be one that was meant for any type. */
-export function mayBeBlank({ type, inferred }: Field): boolean {
-  return type === 'string' && inferred === true;
-}

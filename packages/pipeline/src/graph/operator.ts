@@ -1,4 +1,4 @@
-import type { SourceLike, Step } from '@decant/core';
+import type { Field, SourceLike, Step } from '@decant/core';
 import type { StepScope } from './scope.ts';
 import type { Edge, Table } from './table.ts';
 
@@ -22,7 +22,10 @@ export interface Described<Row> {
 }
 
 /** A step on typed batches. `copy` takes these too. */
-export type BuiltIn<Row = AnyRow> = Step & Described<Row>;
+export interface BuiltIn<Row = AnyRow> extends Step, Described<Row> {
+  /** Fields to take for some of those that come in, should they prove to hold no value. */
+  ifBlank?(fields: readonly Field[]): Field[];
+}
 
 /** What leads to a step. Call one of its methods, once. */
 export interface Input {

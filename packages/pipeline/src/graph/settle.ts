@@ -1,4 +1,5 @@
 // Decides the fields of rows that came from functions, or from several tables, and gives the rows those fields.
+
 import { isDeepStrictEqual } from 'node:util';
 import {
   type BadCell,
@@ -15,6 +16,7 @@ import {
   ValueColumn,
 } from '@decant/core';
 import { withoutOriginal } from '../steps/columns/retype.ts';
+import { holdsValue } from './blanks.ts';
 import { isOpen, unkeyed } from './open-field.ts';
 import { areSpeltAlike, uniteFields } from './unite-fields.ts';
 
@@ -38,11 +40,6 @@ interface Sighting {
 }
 
 const UNSEEN: Sighting = { isFilled: false, hasOnePast: true, conforms: true, isSpeltAlike: true, batchCount: 0 };
-
-function holdsValue(column: Column): boolean {
-  for (let row = 0; row < column.length; row++) if (column.get(row) !== null) return true;
-  return false;
-}
 
 /** Values that still suit the type that their field had keep it: whole amounts stay decimals, and ISO text stays text. */
 function filledField(inferred: Field, { was, conforms }: Sighting): Field {

@@ -1,6 +1,7 @@
 import { RunError, runSteps, SourceStream, type Step } from '@decant/core';
 import { type Processor, processorStep } from '../steps/rows/processor.ts';
 import { type RowFunction, rowStep } from '../steps/rows/row-step.ts';
+import { withBlanksAs } from './blanks.ts';
 import { labelOfStream } from './label.ts';
 import type { AnyRow, BuiltIn, Operator } from './operator.ts';
 import { tableOf } from './table-of-source.ts';
@@ -23,7 +24,8 @@ function builtInStep(step: Step & Partial<BuiltIn>): Operator {
     settings: step.settings ?? step,
     sources: step.sources,
     async open(input, scope) {
-      const { fields, batches, metadata } = await input.typed();
+      const table = await input.typed();
+      const { fields, batches, metadata } = await withBlanksAs(table, step.ifBlank?.(table.fields) ?? [], scope);
       const run = step.start(fields, undefined, scope.signal);
       // Even if it is never read, or is stalled when the run ends.
       const close = run.close?.bind(run);

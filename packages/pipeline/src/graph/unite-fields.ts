@@ -46,6 +46,16 @@ export function uniteFields(a: Field, b: Field): Field {
   });
 }
 
+/** A new field for the values of all these. Unlike a union, it makes text of a mix, and drops units that differ. */
+export function commonField(name: string, fields: readonly Field[]): Field {
+  const { scalars, ...united } = fields
+    .map(({ type, precision, scale, inferred }): Field => given({ name, type, precision, scale, inferred }))
+    .reduce(uniteFields);
+  if (scalars) return given({ name, type: 'string', inferred: united.inferred });
+  const [{ unit }] = fields;
+  return given({ ...united, unit: fields.every((field) => field.unit === unit) ? unit : undefined });
+}
+
 /** Whether the text of two fields' cells can stand in one column and be read back. */
 export function areSpeltAlike(a: Field, b: Field): boolean {
   const spellingOf = ({ type, spelling, unit, missingValues }: Field): unknown => [type, spelling, unit, missingValues];

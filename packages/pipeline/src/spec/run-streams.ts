@@ -1,16 +1,15 @@
 // Consecutive steps on rows, as one graph.
-import { inStep, type Notice, quote, without } from '@decant/core';
-import type { ChecksDocument } from '@decant/quality';
+
+import { inStep, type Notice } from '@decant/core';
 import type { Graph } from '../graph/graph.ts';
 import { iteratorOf, type StepStats } from '../graph/meter.ts';
 import { runGraph } from '../graph/run-graph.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
 import type { Chunk, Edge } from '../graph/table.ts';
-import { check } from '../steps/columns/index.ts';
-import { through } from './built-ins/each-table.ts';
-import { hasRows, type LocalResource, type Package, type Resource, settle, withChanged } from './package.ts';
+import { hasRows, type Package, type Resource } from './package.ts';
 import type { StepContext, StreamPlan, Tally } from './plan.ts';
 import type { SpecStep } from './read-step.ts';
+import { validated } from './validate.ts';
 
 export interface Streams {
   readonly steps: readonly SpecStep<StreamPlan>[];
@@ -55,27 +54,13 @@ function counted(pack: Package, tally: Tally): Package {
   return { ...pack, resources: pack.resources.map(countedResource) };
 }
 
-/** Types have been checked by now. A foreign key names another resource, which can't be read a second time. */
-async function validated(resource: LocalResource, context: StepContext): Promise<Resource> {
-  const settled = await settle(resource, context.graph);
-  const { foreignKeys } = settled.descriptor.schema ?? { foreignKeys: [] };
-  if (Array.isArray(foreignKeys) && foreignKeys.length > 0) {
-    const hint = 'The step "check" can hold one to a table at a location.';
-    context.scope.log.write('warn', `The foreign keys of ${quote(resource.name)} are not validated. ${hint}`);
-  }
-  const schema = without(settled.descriptor.schema ?? {}, ['foreignKeys']) as ChecksDocument;
-  return through(settled, [check(schema, { allowEmpty: true })], context);
-}
-
 async function advance(
   pack: Package,
   { plan, validate }: SpecStep<StreamPlan>,
   context: StepContext,
 ): Promise<Package> {
   try {
-    const incoming = validate
-      ? await withChanged(pack, pack.resources.filter(hasRows), (each) => validated(each, context))
-      : pack;
+    const incoming = validate ? await validated(pack, context) : pack;
     return counted(await plan.transform(incoming, context), context.tally);
   } catch (error) {
     throw inStep(error, context.name);

@@ -1,4 +1,5 @@
 // Computed fields, as data.
+
 import {
   type BadCell,
   type Batch,
@@ -18,8 +19,9 @@ import {
   withPrimaryKey,
 } from '@decant/core';
 import { z } from 'zod';
+import { blanksTypedLike } from '../../graph/blanks.ts';
 import type { BuiltIn } from '../../graph/operator.ts';
-import { commonField } from '../../steps/columns/common-field.ts';
+import { commonField } from '../../graph/unite-fields.ts';
 import { builtIn } from '../plan.ts';
 import { type Arithmetic, exactly, IN_FLOATS, type Numeric, toFloat } from './arithmetic.ts';
 import { eachTable } from './each-table.ts';
@@ -136,12 +138,23 @@ function operandsOf({ target, operation, source, with: extra }: Formula): Value[
 /** The target takes the place of a field with its name, or else comes last. */
 function deriving(wanted: Formula): BuiltIn {
   const operands = operandsOf(wanted);
+  const sourcesIn = (input: readonly Field[]): Field[] =>
+    operands.map((operand) =>
+      typeof operand === 'string'
+        ? input[indexOfField(namesOf(input), operand)]
+        : { name: '', type: typeOfConstant(operand) },
+    );
   return {
     name: 'derive',
+    ifBlank(input) {
+      if (wanted.operation === 'join' || wanted.operation === 'format') return [];
+      const picks = ['coalesce', 'min', 'max'].includes(wanted.operation);
+      return blanksTypedLike([...sourcesIn(input), { name: '', type: picks ? 'string' : 'integer' }]);
+    },
     start(input) {
       const names = namesOf(input);
-      const indexes = operands.map((operand) => (typeof operand === 'string' ? indexOfField(names, operand) : -1));
-      const sources = operands.map((operand, at) => input[indexes[at]] ?? { name: '', type: typeOfConstant(operand) });
+      const sources = sourcesIn(input);
+      const indexes = sources.map((source) => input.indexOf(source));
       const { type, compute } = computationOf(wanted, sources);
       const field = { name: wanted.target, type };
       const convert = converterFor(field);

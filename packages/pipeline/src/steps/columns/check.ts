@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { runSteps, type StepRun } from '@decant/core';
+import { runSteps, type SourceStream, type StepRun } from '@decant/core';
 import {
   type Check,
   Checker,
@@ -34,7 +34,15 @@ export function check<Row = AnyRow>(
   options: CheckStepOptions = {},
 ): Operator<Row> {
   checkOptionNames(options, ['allowEmpty', 'onResults']);
-  const { allowEmpty, onResults } = options;
+  return checkStep(checks, options);
+}
+
+/** Foreign keys can refer to `checked`, which has the same rows, and to the other datasets of its store. */
+export function checkStep<Row>(
+  checks: string | ChecksDocument | readonly RowCheck<Row>[],
+  { allowEmpty, onResults }: CheckStepOptions,
+  checked?: SourceStream,
+): Operator<Row> {
   return {
     name: 'check',
     get settings() {
@@ -48,6 +56,7 @@ export function check<Row = AnyRow>(
       const { checks: list, folder } = await loadChecks(checks);
       const table = await input.typed();
       const checker = new Checker(list, table.fields, {
+        checked,
         folder,
         signal,
         allowEmpty,

@@ -13,9 +13,10 @@ import {
   ValueColumn,
   withPrimaryKey,
 } from '@decant/core';
+import { blanksTypedLike } from '../../graph/blanks.ts';
 import type { AnyRow, BuiltIn } from '../../graph/operator.ts';
+import { commonField } from '../../graph/unite-fields.ts';
 import { checkOptionNames } from '../check-options.ts';
-import { commonField } from './common-field.ts';
 import { type FieldPattern, matchingNames } from './field-patterns.ts';
 import { type Retyping, retyping, withStepHint } from './retype.ts';
 
@@ -115,11 +116,15 @@ export function unpivot<Row = AnyRow>(
   const { value = 'value', dropNulls } = options;
   const items = [fields].flat() as Item[];
   const keyFields = keyFieldsOf(items, options.key);
+  const patterns = items.map((item) => (isGroup(item) ? item.field : item));
   return {
     name: 'unpivot',
     settings: { items, options },
+    ifBlank(input) {
+      const turned = new Set(typeof value === 'string' ? matchingNames(input, patterns) : []);
+      return blanksTypedLike(input.filter(({ name }) => turned.has(name)));
+    },
     start(input) {
-      const patterns = items.map((item) => (isGroup(item) ? item.field : item));
       const matches = patterns.map((pattern) => new Set(matchingNames(input, [pattern])));
       const names = matchingNames(input, patterns);
       const itemOf = (name: string): Item => items[matches.findIndex((found) => found.has(name))];

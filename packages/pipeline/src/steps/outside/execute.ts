@@ -1,5 +1,5 @@
 import {
-  Batch,
+  type Batch,
   checkChoice,
   type DecantError,
   decodeBatch,
@@ -7,9 +7,9 @@ import {
   type FieldType,
   RunError,
   rawBatchOf,
-  Spool,
   type SqlStatement,
 } from '@decant/core';
+import { held, spoolOf } from '../../graph/held.ts';
 import type { AnyRow, Operator } from '../../graph/operator.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Table } from '../../graph/table.ts';
@@ -43,12 +43,6 @@ type Run = (statements: Statements) => Promise<void>;
 
 const NO_ROWS: Table = { fields: [], batches: { async *[Symbol.asyncIterator]() {} } };
 
-function newSpool(scope: StepScope): Spool {
-  const spool = new Spool();
-  scope.defer(() => spool.close());
-  return spool;
-}
-
 /** Whoever reads the error must not take it that the run has left nothing behind. */
 function rethrowAsLate(cause: DecantError): never {
   const reason = cause.code === 'ABORTED' ? 'Stopped before the end.' : cause.reason;
@@ -58,7 +52,7 @@ function rethrowAsLate(cause: DecantError): never {
 
 /** Keeps the statements in a spool, as batches, which can hold any value: a row for the text, and one for each parameter. */
 function afterCommit(run: Run, scope: StepScope): Run {
-  const spool = newSpool(scope);
+  const spool = spoolOf(scope);
   let isEmpty = true;
   function* kept(): Generator<SqlStatement> {
     const next = spool.reader();
@@ -79,17 +73,6 @@ function afterCommit(run: Run, scope: StepScope): Run {
       isEmpty = false;
     }
   };
-}
-
-/** The same rows, once the last has come, so that no step before this one is still reading. */
-async function readAhead(table: Table, scope: StepScope): Promise<Table> {
-  const spool = newSpool(scope);
-  for await (const batch of table.batches) spool.add(encodeBatch(batch));
-  async function* batches(): AsyncGenerator<Batch> {
-    const next = spool.reader();
-    for (let bytes = next(); bytes; bytes = next()) yield new Batch(table.fields, decodeBatch(bytes));
-  }
-  return { ...table, batches: batches() };
 }
 
 /** Runs SQL and discards its results: once, or, given a function, for each batch. The rows pass on unchanged. */
@@ -114,7 +97,8 @@ export function execute<Row = AnyRow>(
       const now: Run = (statements) =>
         runner.execute(statements, { transaction, signal: scope.signal }).catch(rethrowIn(database));
       let table = input.count > 0 ? await input.typed() : NO_ROWS;
-      if (when === 'immediately' && runner.readersBlockWriters) table = await readAhead(table, scope);
+      // So that no step before this one is still reading.
+      if (when === 'immediately' && runner.readersBlockWriters) table = await held(table, scope);
       const run = when === 'immediately' ? now : afterCommit(now, scope);
       if (typeof build !== 'function') {
         await run(fixed.map((each) => statementOf(each, runner)));

@@ -1,5 +1,5 @@
 import { type Field, given, indexOfField, isNumeric, isPlainObject, namesOf, quote, RunError } from '@decant/core';
-import { mayBeBlank } from '../../../graph/open-field.ts';
+import { mayBeBlank } from '../../../graph/blanks.ts';
 import type { AnyRow, FieldName } from '../../../graph/operator.ts';
 import type { Measure } from './collector.ts';
 import { Count } from './count.ts';

@@ -6,7 +6,7 @@ import {
   NULL_BOUND,
   parseJson,
   parsePlain,
-  stringifyJson,
+  spoolJson,
   type TextBuffer,
   TextColumn,
   type Value,
@@ -55,7 +55,7 @@ export function writeValueCell(out: SpanWriter, value: Value, flags = 0): void {
     out.reserve(value.length);
     out.bytes.set(value, out.length);
     out.length += value.length;
-  } else writeTextCell(out, CELL.json | flags, stringifyJson(value));
+  } else writeTextCell(out, CELL.json | flags, spoolJson(value));
 }
 
 export function readCell(text: TextBuffer, tag: number, start: number, end: number, type: FieldType): Value {

@@ -11,7 +11,7 @@ import {
   runSteps,
   withPrimaryKey,
 } from '@decant/core';
-import { mayBeBlank } from '../../../graph/open-field.ts';
+import { mayBeBlank } from '../../../graph/blanks.ts';
 import type { Table } from '../../../graph/table.ts';
 import { AggregateRun } from '../aggregate/aggregate-run.ts';
 import { type Formula, loosened } from '../aggregate/measures.ts';
