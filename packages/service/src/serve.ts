@@ -45,9 +45,8 @@ export async function serve(options: ServeOptions = {}): Promise<Service> {
     const http = new HttpServer(routes, access, log);
     const url = await http.listen(port);
     jobs.start();
-    // Some hosted Redis servers don't list their clients.
-    const workers = await redis?.workerCount(pipelineJob).catch(() => {});
-    if (workers === 0) log('warn', 'No worker is connected yet. Jobs wait until `decant worker` runs.');
+    if (redis && !(await redis.mayHaveWorkers(pipelineJob)))
+      log('warn', 'No worker is connected yet. Jobs wait until `decant worker` runs.');
     const closing = closable(async () => {
       const deadline = Date.now() + drainSeconds * 1000;
       stopping.abort();

@@ -32,7 +32,10 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const kinds = await Promise.all(Object.values(JOB_KINDS).map((load) => load()));
   const { Worker: Taker, WaitingError } = await import('bullmq');
   const redis = await connectRedis(options.redis, log);
-  const scratch = makeScratch('worker');
+  const scratch = await makeScratch().catch((error) => {
+    redis.disconnect();
+    throw error;
+  });
   const workplace = { redis, local, leaseMs, scratch: scratch.path };
   const running = new Map<Stopper, RedisJob>();
 

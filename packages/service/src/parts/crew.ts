@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Control, RunError, unlessAborted } from '@decant/core';
 import { fromJobError } from '../queue/job-error.ts';
 import { RedisQueue } from '../queue/redis-queue.ts';
+import { makeScratch, type Scratch } from '../queue/scratch.ts';
 import type { WorkersOptions } from './options.ts';
 import { partJob } from './part-job.ts';
 import type { Report, Task } from './task.ts';
@@ -29,18 +29,24 @@ export interface Answer {
 export class Crew {
   readonly #queue: RedisQueue;
   readonly #options: WorkersOptions & Control;
-  readonly #folder: string;
+  readonly #scratch: Scratch;
   readonly #jobs = new Set<Promise<unknown>>();
 
-  private constructor(queue: RedisQueue, options: WorkersOptions & Control, folder: string) {
+  private constructor(queue: RedisQueue, options: WorkersOptions & Control, scratch: Scratch) {
     this.#queue = queue;
     this.#options = options;
-    this.#folder = folder;
+    this.#scratch = scratch;
   }
 
   static async open(options: WorkersOptions & Control): Promise<Crew> {
-    const queue = await unlessAborted(RedisQueue.open(options.redis), options.signal);
-    return new Crew(queue, options, await mkdtemp(join(tmpdir(), 'decant-parts-')));
+    const opening = RedisQueue.open(options.redis);
+    try {
+      return new Crew(await unlessAborted(opening, options.signal), options, await makeScratch());
+    } catch (error) {
+      // An open connection would keep the process alive.
+      opening.then((queue) => queue.close()).catch(() => {});
+      throw error;
+    }
   }
 
   /** Gives the answers in the order of the tasks, so the error is that of the first to fail. The rest are cancelled. */
@@ -63,12 +69,12 @@ export class Crew {
   async close(): Promise<void> {
     await Promise.race([Promise.allSettled(this.#jobs), sleep(WIND_UP_MS, undefined, { ref: false })]);
     await this.#queue.close();
-    await rm(this.#folder, { recursive: true, force: true });
+    await this.#scratch.remove();
   }
 
   #send(payload: Task, signal: AbortSignal): Promise<Answer> {
     const id = randomUUID();
-    const output = join(this.#folder, id);
+    const output = join(this.#scratch.path, id);
     const answer = (async (): Promise<Answer> => {
       const outcome = await this.#queue.run(partJob, { id, payload, output, seconds: JOB_SECONDS }, { signal });
       await this.#queue.forget(id);
@@ -85,12 +91,15 @@ export class Crew {
     const { waitSeconds = WAIT_SECONDS, onWaiting } = this.#options;
     let since: number | undefined;
     for (;;) {
-      const count = await Promise.race([this.#queue.workerCount(partJob), sleep(5 * LOOK_MS, undefined, { signal })]);
-      const fault = count === undefined ? 'Redis does not answer.' : 'No worker is connected to Redis.';
-      const hint = count === undefined ? undefined : 'Start one with decant worker --redis URL.';
-      if (!count && since === undefined)
+      const isStaffed = await Promise.race([
+        this.#queue.mayHaveWorkers(partJob),
+        sleep(5 * LOOK_MS, undefined, { signal }),
+      ]);
+      const fault = isStaffed === undefined ? 'Redis does not answer.' : 'No worker is connected to Redis.';
+      const hint = isStaffed === undefined ? undefined : 'Start one with decant worker --redis URL.';
+      if (!isStaffed && since === undefined)
         onWaiting?.(`${fault} Waiting up to ${waitSeconds} s. ${hint ?? ''}`.trimEnd());
-      since = count ? undefined : (since ?? performance.now());
+      since = isStaffed ? undefined : (since ?? performance.now());
       if (since !== undefined && performance.now() - since >= waitSeconds * 1000) {
         throw new RunError('CONNECTION_FAILED', fault, { hint });
       }

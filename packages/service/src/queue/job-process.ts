@@ -6,7 +6,7 @@ import { entryOf } from '../own-log.ts';
 import { interrupted } from './endings.ts';
 import type { JobOutcome } from './job.ts';
 import type { Assignment, FromHost } from './messages.ts';
-import { makeScratch } from './scratch.ts';
+import type { Scratch } from './scratch.ts';
 
 /** How long a job has to undo its work after its signal has fired. */
 export const GRACE_MS = 5000;
@@ -22,14 +22,15 @@ export interface Supervisor {
 /** A child process that runs one job at a time. It dies with this process, even after `kill -9`. */
 export class JobProcess {
   /** Its temporary files, which go when it does. */
-  readonly scratch = makeScratch('job');
+  readonly scratch: Scratch;
   readonly #child: ChildProcess;
   readonly #ended: Promise<void>;
   #supervisor: Supervisor | undefined;
   #onOutcome: (outcome: JobOutcome) => void = () => {};
   isAlive = true;
 
-  constructor() {
+  constructor(scratch: Scratch) {
+    this.scratch = scratch;
     const child = fork(installedPath('dist/job-host.mjs'), {
       env: { ...without(process.env, ['DECANT_TOKEN', 'DECANT_CKAN_TOKEN']), TMPDIR: this.scratch.path },
       execArgv: [],

@@ -74,6 +74,8 @@ export interface JobWatcher {
   /** Cancels the job. */
   readonly signal?: AbortSignal;
   readonly lease?: Lease;
+  /** Called just before it goes to Redis. From then on a worker may run it. */
+  onSend?(): void;
   onStart?(): void;
   onLog?(entries: readonly LogEntry[]): void;
 }

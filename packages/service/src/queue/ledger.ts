@@ -134,6 +134,7 @@ export class Ledger implements Jobs {
     const request = { id: job.id, payload: job.payload, input: job.input, output, seconds: jobSeconds };
     const watcher: JobWatcher = {
       signal,
+      onSend: () => this.#table.markBegun(job.id, 'redis'),
       onStart: () => {
         if (!redis) this.#table.markBegun(job.id, 'here');
         listener.started?.(job);
@@ -153,7 +154,6 @@ export class Ledger implements Jobs {
     if (job.begun && !kind.isRepeatable) return interrupted('The server died while it was running.');
     if (signal.aborted) return cancelled();
     if (!redis) return local.run(kind, request, watcher);
-    this.#table.markBegun(job.id, 'redis');
     const outcome = await redis.run(kind, request, watcher);
     // Redis may have been restarted without its data.
     return outcome === JOB_LOST && kind.isRepeatable ? redis.run(kind, request, watcher) : outcome;

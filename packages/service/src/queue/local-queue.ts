@@ -9,6 +9,7 @@ import type { JobError, JobKind, JobOutcome, JobRequest, JobWatcher, Lease } fro
 import { JobLog } from './job-log.ts';
 import { JobProcess } from './job-process.ts';
 import { Lanes } from './lanes.ts';
+import { makeScratch } from './scratch.ts';
 
 /** An idle process gives its memory back after this long. */
 const IDLE_MS = 30_000;
@@ -102,7 +103,7 @@ export class LocalQueue {
   ): Promise<JobOutcome> {
     const { signal } = stopper;
     const warm = kind.runsUserCode ? undefined : [...this.#idle.keys()].findLast(({ isAlive }) => isAlive);
-    const child = warm ? this.#wake(warm) : new JobProcess();
+    const child = warm ? this.#wake(warm) : new JobProcess(await makeScratch());
     const { id, payload, input, output = join(child.scratch.path, id) } = request;
     const assignment = { kind: kind.name, id, payload, input, output, folder: this.#folder, allow: this.#allow };
     const renewLease = async (): Promise<boolean> => {

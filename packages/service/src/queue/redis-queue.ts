@@ -46,11 +46,14 @@ export class RedisQueue {
     return new RedisQueue(redis, subscriber, Lane);
   }
 
-  /** How many workers take jobs of a kind at present. */
-  async workerCount(kind: Pick<JobKind, 'name'>): Promise<number> {
+  /** Whether a worker takes jobs of a kind at present. A Redis that won't list its clients, as hosted ones may not, is taken to have one. */
+  async mayHaveWorkers(kind: Pick<JobKind, 'name'>): Promise<boolean> {
     const own = String(this.#redis.options.db ?? 0);
+    const workers = await this.#laneOf(kind)
+      .getWorkers()
+      .catch(() => undefined);
     // BullMQ lists those of the server's other databases too.
-    return (await this.#laneOf(kind).getWorkers()).filter(({ db = own }) => db === own).length;
+    return workers?.some(({ db = own }) => db === own) ?? true;
   }
 
   /** A job that fails gives an outcome too. This rejects only if the queue itself fails or is closed. */
@@ -103,10 +106,14 @@ export class RedisQueue {
     const free =
       path === undefined ? undefined : await this.#room.take((await stat(path)).size, signal).catch(() => {});
     try {
+      // While Redis is down the job waits here, where it can be cancelled and is known not to have been sent.
+      await unlessAborted(this.#redis.ping(), signal).catch((error) => signal.aborted || Promise.reject(error));
       if (signal.aborted) return cancelled();
       const input = path === undefined ? undefined : await new Parcel(this.#redis, id).send('input', path);
       const kept = { age: KEPT_SECONDS };
       const options = { jobId: id, removeOnComplete: kept, removeOnFail: kept };
+      if (this.#closing.signal.aborted) throw queueClosed();
+      watcher.onSend?.();
       await this.#laneOf(kind).add(kind.name, { payload, seconds, input }, options);
       return await this.#follow(kind, request, watcher);
     } finally {

@@ -5,6 +5,7 @@ import { stemOf } from '@decant/io';
 import { HttpError, type Reply } from '../http/route.ts';
 import type { JobOutcome } from '../queue/job.ts';
 import { fromJobError } from '../queue/job-error.ts';
+import { withApiAdvice } from './advice.ts';
 import { attachment } from './file-name.ts';
 import { DOWNLOAD_FORMATS } from './formats.ts';
 import { convertJob } from './jobs/convert-job.ts';
@@ -51,7 +52,7 @@ export class Downloads {
         };
         this.#waiting.set(id, (outcome, output = '') => {
           try {
-            if (outcome.state !== 'succeeded') throw fromJobError(outcome.error);
+            if (outcome.state !== 'succeeded') throw fromJobError(withApiAdvice(outcome.error));
             resolve(fileReply(output, mediaType, `${stemOf(resource.name)}.${extension}`));
           } catch (error) {
             reject(error);

@@ -4,6 +4,7 @@ import type { ServiceContext } from '../features.ts';
 import type { JobError, JobKind, JobOutcome } from '../queue/job.ts';
 import { fromJobError, toJobError } from '../queue/job-error.ts';
 import type { NewJob } from '../queue/jobs.ts';
+import { withApiAdvice } from './advice.ts';
 import { type Archive, extractionName } from './archive.ts';
 import { cleanName } from './file-name.ts';
 import { type Extracted, extractJob } from './jobs/extract-job.ts';
@@ -159,7 +160,7 @@ export class Resources {
   }
 
   #fail(resource: Resource, error: JobError): void {
-    this.#context.store.put({ ...resource, state: 'failed', error });
+    this.#context.store.put({ ...resource, state: 'failed', error: withApiAdvice(error) });
     this.#context.log('info', `Resource ${resource.id} failed: ${error.code}`);
   }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, symlinkSync } from 'node:fs';
 import { Queue } from 'bullmq';
 import { audit, copy } from 'decant';
 import { auditOnWorkers, copyOnWorkers } from 'decant/service';
@@ -86,6 +86,14 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers, wh
     expect(rounded(await auditing)).toEqual(rounded(await audit('env:SHOP#big')));
   });
 
+  test('a Redis that will not list its clients will do', async () => {
+    const admin = new Redis(cluster.redis);
+    onTestFinished(() => admin.disconnect());
+    await admin.acl('SETUSER', 'modest', 'on', '>modest', '~*', '&*', '+@all', '-client|list');
+    const redis = Object.assign(new URL(cluster.redis), { username: 'modest', password: 'modest' }).href;
+    expect((await auditOnWorkers(scratch(orderFiles(2, 3))('*.csv'), { redis })).rowCount).toBe(6);
+  });
+
   test('a job that runs twice at once writes once', async () => {
     await worker();
     const connection = new Redis(cluster.redis);
@@ -122,7 +130,8 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers, wh
       "DROP TABLE IF EXISTS kept, next; CREATE TABLE kept AS SELECT -1 AS id, 'old' AS name, 1.0 AS price",
     );
     const gate = await cluster.closeGate();
-    const run = launch(['copy', from, 'env:SHOP#kept', '--mode', 'replace', '--redis', cluster.redis]);
+    const TMPDIR = scratch()();
+    const run = launch(['copy', from, 'env:SHOP#kept', '--mode', 'replace', '--redis', cluster.redis], { TMPDIR });
     await gate.holds(2);
     // Another load leaves a live one's tables alone.
     await copy(from, 'env:SHOP#next');
@@ -132,6 +141,7 @@ describe.skipIf(lacks('postgres') || lacks('redis-server'))('work on workers, wh
     await gate.open();
     await ended;
     expect(await idsIn('kept')).toEqual([-1]);
+    await eventually(async () => expect(readdirSync(TMPDIR)).toEqual([]));
     await copy(from, 'env:SHOP#next', { mode: 'replace' });
     expect(await cluster.leftovers()).toEqual([]);
   });

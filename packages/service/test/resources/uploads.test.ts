@@ -89,7 +89,8 @@ test('answers a download that fails late with an error, and no rows', async () =
   expect(ragged.outline).toMatchObject({ rowCount: 50_001, badRowCount: 1 });
   const refusal = await service.get(`resources/${ragged.id}/download?format=csv`);
   expect(refusal).toMatchObject({ status: 422, error: { where: { dataset: 'ragged.csv', line: 50_002 } } });
-  expect(refusal.error.message).not.toContain('--rejects');
+  expect(refusal.error.message).toContain('use `range`');
+  expect(JSON.stringify([refusal, await service.extraction(ragged)])).not.toMatch(/ --[a-z]/);
   expect(await (await service.download(ragged, 'badRows=skip')).text()).toBe(`id,note\n${good}7,end\n`);
 
   const long = await service.upload('long.csv', `id,note\n1,2,3\n${good}1,${'x'.repeat(40_000)}\n`);

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { startWorker } from 'decant/service';
 import { Redis } from 'ioredis';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { decant } from '../../../../test/helpers.ts';
 import { REDIS_PASSWORD, startRedis } from '../../../../test/servers/redis.ts';
 import { lacks } from '../../../../test/servers/server.ts';
@@ -13,25 +14,35 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
   });
   afterAll(() => server.stop());
 
-  const SHORT_LEASE = ['--lease-seconds', '3'];
   const workerAt = (folder: string, redis: string, env = {}, ...flags: string[]) =>
     launch(['worker', folder, '--redis', 'env:REDIS_URL', ...flags], {
       REDIS_URL: redis,
       ...env,
     });
 
+  /** As if its worker had been silent for that long. */
+  async function endLease(redis: string, api, id: string) {
+    const client = new Redis(redis);
+    onTestFinished(() => client.disconnect());
+    expect(await client.pexpire(`decant-1:pipeline:${id}:lock`, 1)).toBe(1);
+    await until(async () => {
+      await client.publish('decant-1:news', id);
+      expect((await api.get(`runs/${id}`)).state).toBe('interrupted');
+    });
+  }
+
   test('a schedule fires once per tick, though one of two workers is killed mid-run', async () => {
     const specs = { a: { cron: '* * * * *', act: 'wait' } };
     // The workers have a checkout of their own.
     const [home, { at, started, starts, release }] = [site(specs), site(specs)];
     const redis = await server.createDatabase();
-    const workers = await Promise.all([1, 2].map(() => workerAt(at(), redis, {}, ...SHORT_LEASE)));
+    const workers = await Promise.all([1, 2].map(() => workerAt(at(), redis)));
     const { clock, set } = clockAt('2030-01-01T00:00:30Z');
     const api = await serveHere(home.at(), { redis, clock });
     set('2030-01-01T00:01Z');
     const { pid, parent } = await started();
     await workers.find((worker) => worker.pid === parent)?.stop('SIGKILL');
-    await api.reaches('a', ['interrupted']);
+    await endLease(redis, api, (await api.runs('a'))[0].id);
     await until(() => expect(isRunning(pid)).toBe(false));
     release('a');
     set('2030-01-01T00:02Z');
@@ -52,14 +63,8 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     const { id } = await api.run('a');
     const { pid } = await started();
     process.kill(worker.pid, 'SIGSTOP');
-    const client = new Redis(redis);
-    onTestFinished(() => client.disconnect());
-    expect(await client.pexpire(`decant-1:pipeline:${id}:lock`, 1)).toBe(1);
     release('a');
-    await until(async () => {
-      await client.publish('decant-1:news', id);
-      expect((await api.get(`runs/${id}`)).state).toBe('interrupted');
-    });
+    await endLease(redis, api, id);
     process.kill(worker.pid, 'SIGCONT');
     await until(() => expect(isRunning(pid)).toBe(false));
     expect(readdirSync(at()).filter((name) => name.includes('a.csv'))).toEqual([]);
@@ -116,22 +121,55 @@ describe.skipIf(lacks('redis-server'))('with Redis', () => {
     expect(existsSync(at('a.csv'))).toBe(false);
   });
 
-  test('without its Redis a worker gives up its run, and both it and the server still stop', async () => {
+  test('a worker gives up its run when Redis has not answered for half its lease', async () => {
+    const own = await startRedis();
+    onTestFinished(own.stop);
+    const redis = await own.createDatabase();
+    const { at, started } = site({ a: { act: 'wait' } });
+    const intervals = vi.spyOn(globalThis, 'setInterval');
+    onTestFinished(() => intervals.mockRestore());
+    onTestFinished((await startWorker({ folder: at(), redis, drainSeconds: 0, leaseSeconds: 3600 })).close);
+    await (await serveHere(at(), { redis })).run('a');
+    const { pid } = await started();
+    await own.stop();
+    const [lookAtRedis] = intervals.mock.calls.findLast(([, milliseconds]) => milliseconds === 250);
+    for (let waited = 0; waited <= 1_800_000; waited += 250) lookAtRedis();
+    await until(() => expect(isRunning(pid)).toBe(false));
+  });
+
+  test('a run that is queued while Redis is down can be cancelled, and outlasts its server', async () => {
+    const own = await startRedis();
+    onTestFinished(own.stop);
+    const { at, starts } = site({ a: {} });
+    const first = await serveHere(at(), { redis: await own.createDatabase() });
+    await own.stop();
+    await first.post(`runs/${(await first.run('a')).id}/cancel`);
+    await first.reaches('a', ['cancelled']);
+    await first.run('a');
+    await first.close();
+
+    const redis = await server.createDatabase();
+    const [api] = await Promise.all([serveHere(at(), { redis }), workerAt(at(), redis)]);
+    await api.reaches('a', ['cancelled', 'succeeded']);
+    expect(starts()).toHaveLength(1);
+  });
+
+  test('without their Redis, a server and a worker still stop', async () => {
     const own = await startRedis();
     onTestFinished(own.stop);
     const redis = await own.createDatabase();
     const { at, started } = site({ a: { act: 'wait' } });
     const [api, worker] = await Promise.all([
       launch(['serve', at(), '--port', '0', '--redis', redis]),
-      workerAt(at(), redis, {}, '--drain-seconds', '0', ...SHORT_LEASE),
+      workerAt(at(), redis, {}, '--drain-seconds', '0'),
     ]);
     await api.run('a');
     const { pid } = await started();
     await own.stop();
-    await until(() => expect(isRunning(pid)).toBe(false));
+    await until(() => expect(api.errors()).toContain('Lost touch with Redis'));
     expect(await api.get('status')).toMatchObject({ queue: 'redis', jobs: 1 });
     expect(await Promise.all([api.stop('SIGTERM'), worker.stop('SIGTERM')])).toEqual([0, 0]);
-    expect(api.errors()).toContain('Lost touch with Redis');
+    await until(() => expect(isRunning(pid)).toBe(false));
   });
 
   test('a wrong password is refused at once, and not shown', async () => {

@@ -8,6 +8,7 @@ import {
   textOf,
 } from '@decant/core';
 import { audit } from '@decant/quality';
+import { withApiAdvice } from '../advice.ts';
 import { EXTRACTION_VERSION, type Extraction } from '../shapes.ts';
 import { sizeText } from '../size-text.ts';
 
@@ -48,7 +49,9 @@ export async function extract(
   arrival: readonly Notice[],
   signal: AbortSignal,
 ): Promise<Extraction> {
-  const audited = await audit(input, { signal });
+  const found = await audit(input, { signal });
+  const badRows = { ...found.badRows, examples: found.badRows.examples.map(withApiAdvice) };
+  const audited = { ...found, badRows, notices: found.notices.map(withApiAdvice) };
   const { format, dialect, headerLines, reasons } = input.facts;
   return {
     version: EXTRACTION_VERSION,
@@ -58,7 +61,7 @@ export async function extract(
     rowCount: audited.rowCount,
     fields: input.fields.map((field) => ({ ...field, reason: reasons.get(field.name) ?? '' })),
     preview: await previewOf(input, signal),
-    badRows: audited.badRows,
+    badRows,
     notices: [...arrival, ...audited.notices],
     audit: audited,
   };

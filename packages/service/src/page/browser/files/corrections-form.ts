@@ -114,7 +114,7 @@ export function correctionsForm(
     isGrid && labelled(LABELS.range, range),
     (!found || dialect) && labelled(LABELS.quote, quote),
     labelled('Null markers', nulls),
-    isGrid && check(pad, LABELS['pad-short-rows']),
+    isGrid && check(pad, LABELS.padShortRows),
     check(expand, LABELS.expand),
   ];
   // The advice on bad rows names these settings.

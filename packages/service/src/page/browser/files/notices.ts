@@ -4,13 +4,13 @@ import { button, noticeList } from '../widgets.ts';
 import { PINS } from './tables.ts';
 import { inPageWords } from './wording.ts';
 
-/** A notice that a field stays text ends with the flags that would convert it. */
-const ADVICE = / To convert it, use --type .*$/;
-const ADVISED_PIN = /=([a-z:]+)'?(?= or --type |\.$)/g;
+/** A notice that a field stays text ends with the types that would convert it. */
+const ADVICE = / To convert it, use `types` .*$/;
+const ADVISED_PIN = /=([a-z:]+)'?(?= or `types` |\.$)/g;
 
 const isGrave = ({ code }: Notice): boolean => code === 'BAD_ROWS';
 
-/** Where a notice advises a type, a button takes the place of the flag. */
+/** Where a notice advises a type, a button takes the place of the advice. */
 export function noticesPanel(notices: readonly Notice[], pin: (field: string, type: string) => Promise<void>): Child {
   const itemOf = (notice: Notice): Child => {
     const { message, field } = notice;

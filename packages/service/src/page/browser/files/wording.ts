@@ -1,4 +1,4 @@
-/** The labels of the settings, by the flags that do the same on the command line. */
+/** The labels of the settings, by the corrections that they make. */
 export const LABELS = {
   format: 'Format',
   encoding: 'Encoding',
@@ -6,21 +6,17 @@ export const LABELS = {
   quote: 'Quote',
   header: 'Header line',
   range: 'Range',
-  type: 'Type',
-  'pad-short-rows': 'Fill short rows with nulls',
+  types: 'Type',
+  padShortRows: 'Fill short rows with nulls',
   expand: 'Flatten nested objects',
 } as const;
 
 /** Quoted text is the file's own, and stays. */
-const QUOTED_OR_FLAG = new RegExp(
-  String.raw`"(?:[^"\\]|\\.)*"|(?<= )--(${Object.keys(LABELS).join('|')})(?![\w-])`,
-  'g',
-);
-const WITHOUT_SETTING = /Use --(limit|select), or another format\.$/;
+const QUOTED_OR_CORRECTION = new RegExp(String.raw`"(?:[^"\\]|\\.)*"|\`(${Object.keys(LABELS).join('|')})\``, 'g');
 
-/** A notice or an error, naming the page's settings in place of flags. */
+/** A notice or an error, naming the page's settings in place of corrections. */
 export function inPageWords(message: string): string {
-  return message
-    .replace(WITHOUT_SETTING, 'Use another format.')
-    .replace(QUOTED_OR_FLAG, (text, flag?: keyof typeof LABELS) => (flag ? `“${LABELS[flag]}”` : text));
+  return message.replace(QUOTED_OR_CORRECTION, (text, name?: keyof typeof LABELS) =>
+    name ? `“${LABELS[name]}”` : text,
+  );
 }
