@@ -3,6 +3,7 @@ import { provideModule } from '@decant/pipeline';
 import * as sdk from './index.ts';
 
 export {
+  AmbiguousDatasetError,
   type BadRow,
   type BadRowSummary,
   Batch,
@@ -37,6 +38,7 @@ export {
   type Progress,
   preview,
   type ReadOptions,
+  type ReshapeOptions,
   type Row,
   RunError,
   type SourceStream,

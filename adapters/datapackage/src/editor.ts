@@ -13,6 +13,7 @@ import {
   Spool,
   type Stage,
   singleTableEndpoint,
+  startWriting,
   type Table,
   type WriteRequest,
   without,
@@ -90,7 +91,7 @@ export class PackageEditor implements Editor {
     const content = new Spool();
     const sink = { write: async (bytes: Uint8Array) => content.add(bytes) };
     // The CSV writer's one notice is about blank rows, which a package reads back without being asked.
-    const writer = await formatNamed('csv').write(sink, {
+    const writer = await startWriting(formatNamed('csv'), sink, {
       dataset: undefined,
       mode: 'create',
       fields,

@@ -24,6 +24,7 @@ import { MongoTransaction } from './write/transaction.ts';
 export class MongoConnection implements Connection {
   readonly identity: string;
   readonly holdsMany = true;
+  readonly needsNoFields = true;
   readonly sharesCommit = true;
   readonly #server: Server;
   #snapshot: ClientSession | undefined;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { withReadingOptions } from './reading-options.ts';
+import { withReadingOptions, withReshapeOptions } from './reading-options.ts';
 import type { Session } from './session.ts';
 
 /** A command of the program. `run` gives false if the data failed. */
@@ -9,6 +9,8 @@ export interface CommandSpec<Flags> {
   readonly examples: readonly string[];
   /** It takes none of the reading options. */
   readonly readsNoSource?: boolean;
+  /** It takes `--exclude`, `--rename` and `--names`. */
+  readonly reshapes?: boolean;
   /** Adds its arguments and its own options. */
   define(command: Command): void;
   run(locations: string[], flags: Flags, session: Session): Promise<boolean>;
@@ -21,6 +23,7 @@ export function examplesHelp(examples: readonly string[]): string {
 export function addCommand(program: Command, spec: CommandSpec<never>): Command {
   const command = program.command(spec.name).description(spec.summary);
   spec.define(command);
+  if (spec.reshapes) withReshapeOptions(command);
   const levels = new Option('--log-level <level>', 'warn and above leave out notices; debug adds stack traces');
   return (spec.readsNoSource ? command : withReadingOptions(command))
     .optionsGroup('Output:')

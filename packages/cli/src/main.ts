@@ -3,6 +3,7 @@ import { inspect } from 'node:util';
 import { DataError, DecantError, messageOf, printable, stringifyJson } from '@decant/core';
 import { Command, CommanderError } from 'commander';
 import { addCommand, type CommandSpec, examplesHelp } from './command.ts';
+import { withAdvice } from './foreign-flags.ts';
 import { type OutputFlags, Session } from './session.ts';
 
 /** Only the one that is named is loaded, so that each starts fast. */
@@ -60,6 +61,7 @@ export async function main(args: readonly string[], version: string, loadSdk: Se
     .description('Moves tables between stores without changing a value, and tells you what is in them.')
     .version(version)
     .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(withAdvice(message)) })
     .addHelpText('after', examplesHelp(specs.map(({ examples }) => examples[0])));
   for (const spec of specs) {
     const command = addCommand(program, spec).action(async () => {

@@ -1,5 +1,5 @@
 import { given, type ReadOptions } from '@decant/core';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { assignments, count, header, names, repeated } from './arguments.ts';
 
 /** `ReadOptions`, but for the flags that are given once for each value. */
@@ -7,6 +7,14 @@ export interface ReadingFlags extends Omit<ReadOptions, 'types' | 'nulls' | 'par
   type?: ReadOptions['types'];
   null?: ReadOptions['nulls'];
   parameter?: string[];
+}
+
+export function withReshapeOptions(command: Command): Command {
+  return command
+    .optionsGroup('Changing the fields:')
+    .option('--exclude <fields>', 'leave out these fields, between commas', names)
+    .option('--rename <old=new>', 'rename a field (repeatable)', assignments)
+    .addOption(new Option('--names <style>', 'restyle every name').choices(['snake']));
 }
 
 export function withReadingOptions(command: Command): Command {

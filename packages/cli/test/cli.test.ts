@@ -40,6 +40,8 @@ test.each([
   ['copy a.csv', 2, /missing required argument/],
   ['copy a.csv b.csv --limit few', 2, /whole number/],
   ['copy a.csv b.xyz', 2, /--to/],
+  ['preview a.csv --sheet=Q1', 2, /^error: unknown option '--sheet=Q1'\nName it after a #/],
+  ['diff a.csv', 2, /takes two datasets/],
   ['preview gone.csv', 2, /^error: gone.csv: /],
   ['preview a.csv --select Price', 2, /Did you mean "price"/],
   ['copy a.csv b.csv --type price=integer', 1, /a.csv, line 2, field "price"/],

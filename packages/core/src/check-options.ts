@@ -5,6 +5,7 @@ import type { ReadOptions, WriteOptions } from './options.ts';
 type Kinds<Options> = Readonly<Record<keyof Options, 'list' | 'other'>>;
 
 const READING: Kinds<ReadOptions> = {
+  dataset: 'other',
   format: 'other',
   schema: 'other',
   types: 'other',
@@ -38,6 +39,22 @@ const WRITING: Kinds<WriteOptions> = {
   expand: 'other',
 };
 
+/** What people write for an option, after its flag or from other libraries. */
+const SLIPS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    checks: 'check',
+    dryrun: 'dryRun',
+    type: 'types',
+    null: 'nulls',
+    parameter: 'parameters',
+    keys: 'key',
+    primaryKey: 'key',
+    sheet: 'dataset',
+    separator: 'delimiter',
+    columns: 'select',
+  }),
+);
+
 export function checkList(option: string, list: unknown): void {
   if (list === undefined || Array.isArray(list)) return;
   throw new RunError('INVALID_OPTION', `${option} must be an array, as in [${quote(String(list))}].`);
@@ -46,14 +63,17 @@ export function checkList(option: string, list: unknown): void {
 function checkAgainst(kinds: Readonly<Record<string, string>>, options: object): void {
   for (const [name, value] of Object.entries(options)) {
     if (value !== undefined && !Object.hasOwn(kinds, name)) {
-      throw new RunError('INVALID_OPTION', `There is no option ${quote(name)} here.`);
+      const meant = SLIPS.get(name);
+      throw new RunError('INVALID_OPTION', `There is no option ${quote(name)} here.`, {
+        hint: meant && `Did you mean ${quote(meant)}?`,
+      });
     }
     if (kinds[name] === 'list') checkList(name, value);
   }
 }
 
 export function checkReadOptions(options: ReadOptions): void {
-  checkAgainst({ ...READING, dataset: 'other', since: 'other' }, options);
+  checkAgainst({ ...READING, since: 'other' }, options);
 }
 
 export function checkWriteOptions(options: WriteOptions): void {

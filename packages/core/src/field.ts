@@ -102,12 +102,24 @@ export function listNames(names: readonly string[]): string {
   return names.length > MOST_NAMES_LISTED ? `${listed} and ${names.length - MOST_NAMES_LISTED} more` : listed;
 }
 
-export function indexOfField(names: readonly string[], name: string): number {
+function hintForUnknown(names: readonly string[], name: string): string {
+  if (names.length === 0) return 'There are no fields at all.';
+  const squeezed = (text: string): string => looseName(text).replace(/[ -]/g, '');
+  const similar = names.find((other) => squeezed(other) === squeezed(name));
+  if (similar !== undefined) return `Did you mean ${quote(similar)}?`;
+  const inner = names.filter((other) => other.startsWith(`${name}.`));
+  if (inner.length > 0) return `Did you mean ${listNames(inner)}?`;
+  const outer = names.find((other) => name.startsWith(`${other}.`));
+  const toOpen = outer === undefined ? '' : ` --expand makes fields of the keys inside ${quote(outer)}.`;
+  return `The fields are ${listNames(names)}.${toOpen}`;
+}
+
+export function indexOfField(names: readonly string[], name: string, reason?: string): number {
   const index = names.indexOf(name);
   if (index >= 0) return index;
-  const similar = names.find((other) => looseName(other) === looseName(name));
-  const hint = similar === undefined ? `The fields are ${listNames(names)}.` : `Did you mean ${quote(similar)}?`;
-  throw new RunError('UNKNOWN_FIELD', `There is no field ${quote(name)}.`, { hint });
+  throw new RunError('UNKNOWN_FIELD', reason ?? `There is no field ${quote(name)}.`, {
+    hint: hintForUnknown(names, name),
+  });
 }
 
 export function parseFieldType(text: string): FieldType {

@@ -95,8 +95,10 @@ export {
   formatNamed,
   formatNames,
   knownFormats,
+  notWritable,
   registerDriver,
   registerFormat,
+  startWriting,
 } from './registry.ts';
 export { MISSING_MARKERS } from './spelling/markers.ts';
 export { looksLikeCode } from './spelling/numbers.ts';
@@ -116,13 +118,20 @@ export { publishSql, type SqlMessage, sqlChannel } from './sql-channel.ts';
 export { limitRows } from './steps/limit.ts';
 export { stopAtBadRow } from './steps/rejects.ts';
 export { renameFields, snakeCaseNames } from './steps/rename.ts';
+export {
+  checkReshapeOptions,
+  type ReshapeOptions,
+  reshaped,
+  reshapedDatasetName,
+  reshapingSteps,
+} from './steps/reshape.ts';
 export { selectFields } from './steps/select.ts';
 export type { Step, StepRun } from './steps/step.ts';
-export { runSteps } from './steps/step.ts';
+export { runSteps, startSteps } from './steps/step.ts';
 export { decodeBatch, encodeBatch } from './streams/batch-codec.ts';
 export { DataStore, Dataset, openStore, type StoreOptions } from './streams/data-store.ts';
 export { Endpoint, type Link } from './streams/endpoint.ts';
-export { chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
+export { AmbiguousDatasetError, chooseDataset, noSuchDataset } from './streams/find-dataset.ts';
 export type { Findings } from './streams/first-reading.ts';
 export { type FromRecordsOptions, fromRecords } from './streams/from-records.ts';
 export { Reading } from './streams/reading.ts';

@@ -66,7 +66,8 @@ function endOfCredentials(url: string, scheme: string): number {
 function fromEnvironment(text: string): Location {
   const { address: label, dataset } = splitAt(text, text.indexOf('#'));
   const value = process.env[label.slice('env:'.length)];
-  if (!value || value.startsWith('env:')) {
+  if (!value) throw new RunError('INVALID_OPTION', 'That environment variable is not set.', { dataset: label });
+  if (value.startsWith('env:')) {
     throw new RunError('INVALID_OPTION', 'That environment variable does not hold a location.', { dataset: label });
   }
   const location = parseLocation(value);

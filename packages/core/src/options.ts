@@ -5,6 +5,8 @@ import type { Value } from './values/value.ts';
 
 /** How to read a source. Every option replaces a guess; ordinary files need none. */
 export interface ReadOptions {
+  /** The sheet, table or collection to read, in place of any that the location names after its `#`. */
+  dataset?: string;
   /** Such as `csv`, `ndjson`, `xlsx` or `sqlite`. By default from the content and the extension. */
   format?: string;
   /** Pins fields: a Table Schema, the path of one, or a list of fields. Those left out are inferred. */
@@ -93,7 +95,10 @@ export interface Control {
 
 export function checkCount(option: string, count: number | undefined): void {
   if (count === undefined || (Number.isInteger(count) && count >= 0)) return;
-  throw new RunError('INVALID_OPTION', `${option} must be a whole number, 0 or more, but is ${count}.`);
+  throw new RunError(
+    'INVALID_OPTION',
+    `${option} must be a whole number, 0 or more, but is ${typeof count === 'string' ? `the text ${quote(count)}` : count}.`,
+  );
 }
 
 export function checkChoice(option: string, choice: string | undefined, choices: readonly string[]): void {

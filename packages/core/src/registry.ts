@@ -1,5 +1,5 @@
 import type { Driver } from './contracts/driver.ts';
-import type { Format } from './contracts/format.ts';
+import type { Format, FormatWriter } from './contracts/format.ts';
 import { quote, RunError } from './errors.ts';
 import type { Location } from './location.ts';
 
@@ -27,8 +27,27 @@ export function knownFormats(): readonly Format[] {
   return formats;
 }
 
-export function formatNames(): string {
-  return [...new Set(formats.map(({ name }) => name))].sort().join(', ');
+function canWrite({ write, store }: Format): boolean {
+  return (store ? store.edit : write) !== undefined;
+}
+
+export function formatNames(use: 'read' | 'write' = 'read'): string {
+  const usable = use === 'read' ? formats : formats.filter(canWrite);
+  return [...new Set(usable.map(({ name }) => name))].sort().join(', ');
+}
+
+export function notWritable(format: string): RunError {
+  return new RunError('UNSUPPORTED', `The ${format} format can be read, but not written.`, {
+    hint: `Those that can be written are ${formatNames('write')}.`,
+  });
+}
+
+export async function startWriting(
+  format: Format,
+  ...what: Parameters<NonNullable<Format['write']>>
+): Promise<FormatWriter> {
+  if (format.write) return format.write(...what);
+  throw notWritable(format.name);
 }
 
 export function formatForExtension(extension: string): Format | undefined {
@@ -47,5 +66,6 @@ export async function driverFor(location: Location, format?: string): Promise<Dr
   for (const driver of drivers) if (await driver.accepts(location, format)) return driver;
   throw new RunError('UNSUPPORTED', `No adapter handles ${location.scheme ?? 'file'}:// locations.`, {
     dataset: location.label,
+    hint: 'Name a file by its path alone, as in shop.db#orders, and a server as in postgres://host/shop#orders.',
   });
 }

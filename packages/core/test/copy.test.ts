@@ -75,7 +75,7 @@ test('an abort leaves no trace', async () => {
 
 test('create refuses what exists, and replace refuses to empty it', async () => {
   const path = scratch({ 'none.csv': 'id\n', 'b.csv': 'id\n1\n' });
-  await expect(copy(path('none.csv'), path('b.csv'))).rejects.toThrow(/--mode append, replace or upsert/);
+  await expect(copy(path('none.csv'), path('b.csv'))).rejects.toThrow(/--mode append or replace/);
   await expect(copy(path('none.csv'), path('b.csv'), { mode: 'replace' })).rejects.toMatchObject({ code: 'NO_ROWS' });
   await copy(path('none.csv'), path('b.csv'), { mode: 'replace', allowEmpty: true });
   expect(readFileSync(path('b.csv'), 'utf8')).toBe('id\n');

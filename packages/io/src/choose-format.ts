@@ -17,6 +17,7 @@ const OTHER_KINDS: readonly [start: RegExp, kind: string][] = [
   [/^\xd0\xcf\p{Cc}\xe0/u, 'an Excel workbook'],
   [/^PAR1\p{Cc}/u, 'a Parquet file'],
   [/^%PDF-/, 'a PDF document'],
+  [/^(\x89PNG\r\n|\xff\xd8\xff)/, 'an image'],
   [/^SQLite format 3/, 'a SQLite database'],
   [/^\s*<(!doctype|html|\?xml|table)\b/i, 'HTML or XML'],
 ];
@@ -42,8 +43,9 @@ export function formatOfName(name: string): Format | undefined {
   return formatForExtension(extensionOf(name));
 }
 
-function unknownFormat(reason: string, option: string): RunError {
-  return new RunError('UNKNOWN_FORMAT', reason, { hint: `The formats are ${formatNames()}; ${option} names one.` });
+function unknownFormat(reason: string, option: '--format' | '--to'): RunError {
+  const names = formatNames(option === '--to' ? 'write' : 'read');
+  return new RunError('UNKNOWN_FORMAT', reason, { hint: `The formats are ${names}; ${option} names one.` });
 }
 
 /** The format that was named; or else the one that knows the content, then the extension's, then the media type's. */

@@ -7,6 +7,7 @@ import {
   type FileStore,
   type Format,
   noSuchDataset,
+  notWritable,
   type ReadRequest,
   RunError,
   type Table,
@@ -47,7 +48,7 @@ export function editorOf(
   existing?: ByteSource,
 ): Promise<Editor> {
   if (store?.edit) return store.edit(output, existing);
-  throw new RunError('UNSUPPORTED', `The ${name} format can be read, but not written.`);
+  throw notWritable(name);
 }
 
 /** A format whose files hold several datasets. In a stream, a glob or a folder, such a file stands for one of them. */

@@ -1,10 +1,16 @@
 import {
   type BadRowSummary,
   type Control,
+  checkReshapeOptions,
   type Notice,
   type ReadOptions,
+  type ReshapeOptions,
+  reshaped,
+  reshapingSteps,
+  runSteps,
   type SourceLike,
   SourceStream,
+  startSteps,
   type TableSchema,
   toTableSchema,
   withGuess,
@@ -19,7 +25,7 @@ import { RowTally } from './row-tally.ts';
 import type { FieldSummary } from './statistics/summary.ts';
 import { TableStatistics } from './threads/table-statistics.ts';
 
-export interface AuditOptions extends ReadOptions, Control {
+export interface AuditOptions extends ReadOptions, ReshapeOptions, Control {
   check?: Checks;
   /** Lets the checks pass with no rows. */
   allowEmpty?: boolean;
@@ -48,11 +54,13 @@ interface Job {
   readonly loaded: LoadedChecks | undefined;
   readonly allowEmpty: boolean | undefined;
   readonly probes: Probes;
+  readonly reshaping: ReshapeOptions;
 }
 
 /** The statistics of every field, what is remarkable in them, and the outcome of any checks. */
 export async function audit(from: SourceLike, options: AuditOptions = {}): Promise<Audit> {
-  const { signal, onProgress, check, allowEmpty, probes = {}, ...reading } = options;
+  const { signal, onProgress, check, allowEmpty, probes = {}, exclude, rename, names, ...reading } = options;
+  checkReshapeOptions(options);
   const loaded = check === undefined ? undefined : await loadChecks(check);
   let expectedRows = 0;
   const control: Control = {
@@ -62,7 +70,14 @@ export async function audit(from: SourceLike, options: AuditOptions = {}): Promi
       onProgress?.(progress);
     },
   };
-  const job: Job = { control, expectedRows: () => expectedRows, loaded, allowEmpty, probes };
+  const job: Job = {
+    control,
+    expectedRows: () => expectedRows,
+    loaded,
+    allowEmpty,
+    probes,
+    reshaping: { exclude, rename, names },
+  };
   // Statistics can start over if the first rows mislead. Checks and probes may run the caller's code, which can't.
   // Others may be reading a stream that the caller made, and a guess is one reading.
   const mayGuess = !loaded && Object.keys(probes).length === 0 && !(from instanceof SourceStream);
@@ -75,20 +90,24 @@ async function auditRows(input: SourceStream, job: Job): Promise<Audit> {
   const { control, expectedRows, loaded, allowEmpty, probes } = job;
   const { signal } = control;
   await input.initialize(control);
-  const statistics = new TableStatistics(input.fields);
-  const ownProbes = probing(probes).start(input.fields);
+  const steps = startSteps(reshapingSteps(job.reshaping), input.fields);
+  const fields = steps.at(-1)?.fields ?? input.fields;
+  const statistics = new TableStatistics(fields);
+  const ownProbes = probing(probes).start(fields);
   const checker =
-    loaded && new Checker(loaded.checks, input.fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
+    loaded && new Checker(loaded.checks, fields, { checked: input, folder: loaded.folder, signal, allowEmpty });
   const rows = new RowTally();
   try {
-    for await (const batch of input.batches({ ...control, badRows: 'keep' })) {
+    for await (const batch of runSteps(input.batches({ ...control, badRows: 'keep' }), steps)) {
       rows.add(batch);
       statistics.expect(Math.max(expectedRows(), rows.rowCount));
       await statistics.probe(batch);
       await ownProbes.process(batch);
       await checker?.process(batch);
     }
-    return await auditOf(input, rows, await statistics.summaries(), checker?.results());
+    const audited = await auditOf(input, rows, await statistics.summaries(), checker?.results());
+    // After a guess, the fields' sizes are known only now.
+    return { ...audited, schema: toTableSchema(reshaped(input.fields, job.reshaping).fields) };
   } finally {
     statistics.close();
     checker?.close();

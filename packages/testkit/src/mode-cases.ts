@@ -37,7 +37,22 @@ function staysHidden(mode: WriteMode, needs: Ability[]): Case {
   };
 }
 
+/** An adapter that overlooks a mode would most likely treat it as `replace`. */
+function keepsOldRows(mode: 'append' | 'upsert'): Case {
+  return {
+    name: `${mode} keeps the rows that are there, or is refused`,
+    async run(store) {
+      const dataset = await filled(store);
+      const outcome = await write(dataset, [[3, 'cy']], { fields, mode, key: ['id'] }).catch((error) => error);
+      if (outcome !== undefined) await assertFails(Promise.reject(outcome), 'UNSUPPORTED');
+      await assertRows(dataset, outcome === undefined ? [...OLD, [3, 'cy']] : OLD);
+    },
+  };
+}
+
 export const MODE_CASES: readonly Case[] = [
+  keepsOldRows('append'),
+  keepsOldRows('upsert'),
   {
     name: 'create refuses a dataset that exists',
     async run(store) {

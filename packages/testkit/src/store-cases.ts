@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { type Field, namesOf, range } from '@decant/core';
+import { DecantError, type Field, namesOf, range } from '@decant/core';
 import { assertFails, assertRows, read, write } from './assertions.ts';
 import type { Case } from './case.ts';
 
@@ -35,6 +35,13 @@ export const STORE_CASES: readonly Case[] = [
       await dataset.truncate();
       await assertRows(dataset, []);
       if (has('types')) assert.deepEqual(await typesNow(), ['id integer', 'day date']);
+    },
+  },
+  {
+    name: "refuses a query that it can't run, and doesn't give every row instead",
+    async run(store) {
+      await write(store.dataset('t'), [[1, '2024-01-31']], { fields });
+      await assert.rejects(read(store.dataset('t'), { query: 'no such query' }), DecantError);
     },
   },
   {

@@ -49,6 +49,7 @@ export async function checkKeyIsUnique(
   const more = duplicates.length > MOST_DUPLICATES_LISTED ? ' and others' : '';
   throw new DataError('CONSTRAINT_VIOLATED', `The key ${keyNames(layout)} repeats: ${listed.join(', ')}${more}.`, {
     ...placeOf(duplicates[0][1]),
+    hint: 'To keep the first of each, use --rejects with a --check file that has this primaryKey.',
   });
 }
 

@@ -59,6 +59,7 @@ export const auditCommand: CommandSpec<AuditFlags> = {
     'decant audit orders.csv --suggest > checks.yaml',
     'decant audit shop.db#orders --check checks.yaml --junit results.xml',
   ],
+  reshapes: true,
   define: (command) =>
     withRedisOptions(
       command

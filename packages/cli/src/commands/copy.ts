@@ -1,7 +1,7 @@
 import { counted, type LoadPlan, printable, WRITE_MODES } from '@decant/core';
 import { type CopyOptions, type CopyResult, copy } from '@decant/quality';
 import { Option } from 'commander';
-import { assignments, count, names } from '../arguments.ts';
+import { count, names } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
 import { type RedisFlags, withRedisOptions, workersOf } from '../redis-options.ts';
@@ -13,9 +13,11 @@ function planText({ target, mode, exists, statements }: LoadPlan): string {
 }
 
 function summaryOf({ datasets }: CopyResult, rejects: CopyOptions['rejects']): string {
-  const lines = datasets.map(({ source, targets, rowsWritten, rowsRejected }) => {
+  const lines = datasets.map(({ source, targets, since, rowsWritten, rowsRejected }) => {
+    if (targets.length === 0) return `Passed over ${source}, which has no fields.`;
+    const window = since ? ` (${since.field} from ${since.value})` : '';
     const setAside = rowsRejected > 0 && rejects ? `, and set ${counted(rowsRejected, 'bad row')} aside` : '';
-    return `Copied ${counted(rowsWritten, 'row')} from ${source} to ${targets.join(', ')}${setAside}.`;
+    return `Copied ${counted(rowsWritten, 'row')} from ${source}${window} to ${targets.join(', ')}${setAside}.`;
   });
   return lines.map((line) => printable(line)).join('\n');
 }
@@ -30,6 +32,7 @@ export const copyCommand: CommandSpec<CopyOptions & ReadingFlags & RedisFlags> =
     'decant copy shop.db postgres://localhost/shop',
     'decant copy env:SHOP#orders shop.db --incremental updated_at',
   ],
+  reshapes: true,
   define: (command) =>
     withRedisOptions(
       command
@@ -42,8 +45,6 @@ export const copyCommand: CommandSpec<CopyOptions & ReadingFlags & RedisFlags> =
         .option('--key <fields>', 'the fields that identify a row', names)
         .option('--to <format>', "the targets' format; also excel-csv, for opening in a spreadsheet")
         .option('--to-delimiter <text>', 'what separates the cells of a new CSV target')
-        .option('--rename <old=new>', 'rename a field (repeatable)', assignments)
-        .addOption(new Option('--names <style>', 'restyle every name').choices(['snake']))
         .option('--check <file>', 'commit only if these checks pass; with --rejects, set failing rows aside')
         .option('--rejects <location>', 'set bad rows aside here, and copy the rest')
         .option('--max-rejects <rows>', 'with more bad rows than this, write nothing', count)

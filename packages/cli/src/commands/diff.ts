@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { counted, grouped, listNames, printable, quote, RunError } from '@decant/core';
 import { writePage } from '@decant/io';
 import { type Cells, type Diff, type DiffOptions, diff, diffReport, type RowDifference } from '@decant/quality';
@@ -55,6 +56,8 @@ async function comparePhases(
   { html, phase, examples, ...others }: DiffFlags,
   session: Session,
 ): Promise<boolean> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new RunError('INVALID_OPTION', "A diff takes two datasets, or a pipeline's working folder alone.");
   if (Object.keys(others).length > 0)
     throw new RunError('INVALID_OPTION', 'A working folder takes only --phase, --examples and --html.', {
       hint: 'To compare datasets, name two.',
@@ -78,6 +81,7 @@ export const diffCommand: CommandSpec<DiffFlags> = {
     'decant diff monday.csv tuesday.csv --key id --html changes.html',
     'decant diff output --phase Clean',
   ],
+  reshapes: true,
   define: (command) =>
     command
       .argument('<a>', "the first, or earlier, dataset; or alone, a pipeline's working folder")

@@ -4,7 +4,7 @@ import type { Value } from '../values/value.ts';
 export interface Column {
   readonly length: number;
   /** The cells as their source had them, while no step has changed them. */
-  readonly original?: Column;
+  readonly original?: Column | undefined;
   get(row: number): Value;
   values(): readonly Value[];
   /** The given rows, in that order. Row -1 gives null. */

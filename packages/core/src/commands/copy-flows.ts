@@ -4,17 +4,12 @@ import type { Destination } from '../delivery/destination.ts';
 import type { Flow } from '../delivery/flow.ts';
 import { RunError } from '../errors.ts';
 import type { Field } from '../field.ts';
-import { renameFields, snakeCaseNames } from '../steps/rename.ts';
-import { type Step, startSteps } from '../steps/step.ts';
+import { reshaped, reshapedDatasetName, reshapingSteps } from '../steps/reshape.ts';
 import type { Link } from '../streams/endpoint.ts';
 import { noSuchDataset } from '../streams/find-dataset.ts';
 import type { SourceStream } from '../streams/source-stream.ts';
 import type { CopyOptions } from './copy-options.ts';
 import { rowsSince, startOfWindow } from './incremental.ts';
-
-function renamingSteps({ rename, names }: CopyOptions): Step[] {
-  return [...(rename ? [renameFields(rename)] : []), ...(names ? [snakeCaseNames()] : [])];
-}
 
 /** Everything that the source has for the named fields of a target. */
 async function* keysOf(
@@ -23,13 +18,13 @@ async function* keysOf(
   names: readonly string[],
   options: CopyOptions,
 ): AsyncGenerator<Batch> {
-  const renamed = startSteps(renamingSteps(options), fields).at(-1)?.fields ?? fields;
+  const { fields: renamed, indexes: origins } = reshaped(fields, options);
   const keyFields = names.map((name): Field => ({ name, type: 'string' }));
   const indexes = pairFields(renamed, keyFields);
   if (indexes.includes(-1)) {
     throw new RunError('INVALID_OPTION', '--delete-missing with --incremental needs a key that the source itself has.');
   }
-  const keys = input.with({ select: indexes.map((index) => fields[index].name) });
+  const keys = input.with({ select: indexes.map((index) => fields[origins[index]].name) });
   // A row that can't be read has an unknown key, so it stops the copy: its row in the target would be deleted.
   for await (const batch of keys.batches({ signal: options.signal })) {
     yield batch.withColumns(
@@ -46,17 +41,17 @@ export async function flowOf(
   options: CopyOptions,
 ): Promise<Flow> {
   const { incremental: field, overlap, deleteMissing, rename = {}, steps: ownSteps = [] } = options;
-  const steps = [...renamingSteps(options), ...ownSteps];
-  if (field === undefined) return { source: input, steps, targets };
+  const steps = [...reshapingSteps(options), ...ownSteps];
+  const name = reshapedDatasetName((await input.names()).name, options);
+  if (field === undefined) return { source: input, name, steps, targets };
   const ownRename = Object.hasOwn(rename, field) ? { [field]: rename[field] } : undefined;
-  const [inTarget] =
-    startSteps(renamingSteps({ ...options, rename: ownRename }), [{ name: field, type: 'string' }]).at(-1)?.fields ??
-    [];
-  const start = await startOfWindow(targets, (await input.names()).name, inTarget?.name ?? field, overlap);
+  const [inTarget] = reshaped([{ name: field, type: 'string' }], { rename: ownRename, names: options.names }).fields;
+  const start = await startOfWindow(targets, name, inTarget.name, overlap);
   const source = input.with({ since: start && { field, ...start } });
   const keys: Flow['keys'] = (names) => keysOf(input, source.fields, names, options);
   return {
     source,
+    name,
     steps: [rowsSince(field, start), ...steps],
     targets,
     keys: start && deleteMissing ? keys : undefined,

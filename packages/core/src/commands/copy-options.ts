@@ -1,19 +1,18 @@
 import { checkList } from '../check-options.ts';
 import { RunError } from '../errors.ts';
-import { type Control, checkChoice, given, type ReadOptions, type WriteOptions } from '../options.ts';
-import type { Step } from '../steps/step.ts';
+import { type Control, given, type ReadOptions, type WriteOptions } from '../options.ts';
+import { checkReshapeOptions, type ReshapeOptions } from '../steps/reshape.ts';
+import { checkSteps, type Step } from '../steps/step.ts';
 
 export interface CopyOptions
   extends ReadOptions,
+    ReshapeOptions,
     Control,
     Pick<WriteOptions, 'mode' | 'key' | 'evolve' | 'deleteMissing' | 'allowEmpty'> {
   /** The targets' format. `format` is the source's. */
   to?: string;
   /** The delimiter of new CSV targets. `delimiter` is the source's. */
   toDelimiter?: string;
-  /** New names by old. It applies after `select` and before `names`; `key` uses the final names. */
-  rename?: Readonly<Record<string, string>>;
-  names?: 'snake';
   /** Steps of your own, which run after the built-in ones. */
   steps?: readonly Step[];
   /** A location for the rows that can't be read or written. Without it, the first such row stops the copy. */
@@ -31,9 +30,10 @@ export interface CopyOptions
 }
 
 export function checkCopyOptions(options: CopyOptions, targetCount: number): void {
-  for (const list of ['key', 'only', 'steps'] as const) checkList(list, options[list]);
-  checkChoice('names', options.names, ['snake']);
-  const { incremental, mode = 'upsert', overlap, maxRejects, rejects, deleteMissing, limit } = options;
+  for (const list of ['key', 'only'] as const) checkList(list, options[list]);
+  checkSteps(options.steps);
+  checkReshapeOptions(options);
+  const { incremental, mode = 'upsert', overlap, maxRejects, rejects, deleteMissing, limit, exclude = [] } = options;
   const faults: [boolean, string][] = [
     [targetCount === 0, 'A copy needs at least one target.'],
     [incremental !== undefined && mode !== 'upsert', '--incremental works only with --mode upsert.'],
@@ -41,6 +41,10 @@ export function checkCopyOptions(options: CopyOptions, targetCount: number): voi
     [
       incremental !== undefined && limit !== undefined,
       '--limit would move the cursor past rows that --incremental then never copies.',
+    ],
+    [
+      incremental !== undefined && exclude.includes(incremental),
+      '--exclude would leave out the field that --incremental needs in the target.',
     ],
     [rejects === undefined && maxRejects !== undefined, '--max-rejects needs --rejects.'],
     [
@@ -58,7 +62,8 @@ export function checkCopyOptions(options: CopyOptions, targetCount: number): voi
 
 /** The options for the source, and those for each target. One that is unknown goes to the source, which refuses it. */
 export function splitCopyOptions(options: CopyOptions): { reading: ReadOptions; writing: WriteOptions } {
-  const { signal, onProgress, rename, names, steps, rejects, maxRejects, only, overlap, dryRun, ...forEnds } = options;
+  const { signal, onProgress, exclude, rename, names, steps, rejects, maxRejects, only, overlap, dryRun, ...forEnds } =
+    options;
   const { to, toDelimiter, incremental, mode, key, evolve, deleteMissing, allowEmpty, ...reading } = forEnds;
   const writing = given<WriteOptions>({
     mode: mode ?? (incremental !== undefined || deleteMissing ? 'upsert' : undefined),

@@ -64,7 +64,7 @@ export async function copyWith(
     const datasets = await datasetsToCopy(input, targets, only);
     const flows: Flow[] = [];
     for (const dataset of datasets ?? [undefined]) {
-      flows.push({ ...(await flowOf(input.with({ dataset }), targets, options)), ...means });
+      flows.push({ ...(await flowOf(input.with({ dataset }), targets, options)), ...means, isOfStore: !!datasets });
     }
     const settings: DeliveryOptions = {
       signal,

@@ -28,6 +28,8 @@ export interface Connection {
   readonly dataset?: string;
   /** One transaction can hold several stages, and publishes them together. */
   readonly sharesCommit?: boolean;
+  /** A dataset can exist with no fields, as an empty collection does. */
+  readonly needsNoFields?: boolean;
   /** Tables that others refer to come first. */
   datasetNames(): Promise<string[]>;
   has(dataset: string | undefined): Promise<boolean>;

@@ -45,8 +45,11 @@ export interface Format {
   read(input: ByteSource, request: ReadRequest): Promise<Table>;
   /** For a format with a record to a line: reads valid UTF-8 once, as it arrives, and guesses nothing. */
   readLines?(chunks: AsyncIterable<Buffer>): AsyncIterable<RawBatch>;
-  /** When appending, `existing` is the file's content, and the output must hold both its rows and the new ones. */
-  write(output: ByteSink, request: WriteRequest, existing?: ByteSource): Promise<FormatWriter>;
+  /**
+   * Left out if the format is only read. When appending, `existing` is the file's content, and the output must hold both
+   * its rows and the new ones.
+   */
+  write?(output: ByteSink, request: WriteRequest, existing?: ByteSource): Promise<FormatWriter>;
 }
 
 /** The datasets in one file, such as the sheets of a workbook. It holds nothing open. */

@@ -44,7 +44,7 @@ export class Delivery {
     const { signal, onProgress, rejects } = this.#options;
     for (const flow of this.#flows) {
       const loads: Load[] = [];
-      for (const to of flow.targets) loads.push(await this.#connect(to, (await flow.source.names()).name));
+      for (const to of flow.targets) loads.push(await this.#connect(to, flow.name ?? (await flow.source.names()).name));
       this.#runs.push(new FlowRun(flow, loads, { signal, onProgress }));
     }
     this.#rejects = rejects && (await this.#connect(rejects.to, 'rejects'));

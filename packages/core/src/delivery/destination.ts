@@ -37,7 +37,8 @@ export function maximumIn(to: Destination, sourceName: string | undefined, field
   });
 }
 
-/** The refusal of `create` mode. */
-export function alreadyExists(): RunError {
-  return new RunError('ALREADY_EXISTS', 'It already exists.', { hint: 'Use --mode append, replace or upsert.' });
+/** The refusal of `create` mode. `mayUpsert` is false where advising that mode would only lead to another refusal. */
+export function alreadyExists(mayUpsert = true): RunError {
+  const hint = mayUpsert ? 'Use --mode append, replace or upsert.' : 'Use --mode append or replace.';
+  return new RunError('ALREADY_EXISTS', 'It already exists.', { hint });
 }

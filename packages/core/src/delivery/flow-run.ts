@@ -1,11 +1,12 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
-import { quote } from '../errors.ts';
+import { inDataset, quote, RunError } from '../errors.ts';
 import { type Field, namesOf } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import type { Control } from '../options.ts';
 import { stopAtBadRow } from '../steps/rejects.ts';
 import { runSteps, type Step, type StepRun } from '../steps/step.ts';
+import { textOf } from '../values/text.ts';
 import type { Flow, FlowResult } from './flow.ts';
 import type { Load, LoadPlan } from './load.ts';
 import { checkOverlap } from './overlap.ts';
@@ -39,6 +40,7 @@ export class FlowRun {
   #fields: readonly Field[] = [];
   #rowsRead = 0;
   #rowsWritten = 0;
+  #isPassedOver = false;
   #plans: LoadPlan[] | undefined;
 
   constructor(flow: Flow, loads: readonly Load[], control: Control) {
@@ -48,10 +50,12 @@ export class FlowRun {
   }
 
   get result(): FlowResult {
+    const { since } = this.#flow.source.settings;
     return {
       source: this.#label,
-      targets: this.loads.map(({ label }) => label),
+      targets: this.#isPassedOver ? [] : this.loads.map(({ label }) => label),
       fields: this.#fields,
+      ...(since && { since: { field: since.field, value: textOf(since.value) } }),
       rowsRead: this.#rowsRead,
       rowsWritten: this.#rowsWritten,
       rowsRejected: this.#rowsRead - this.#rowsWritten,
@@ -77,6 +81,7 @@ export class FlowRun {
 
   async plan(): Promise<void> {
     await this.#start();
+    if (this.#isPassedOver) return;
     this.#plans = [];
     for (const load of this.loads) this.#plans.push(await load.plan(this.#fields));
     await this.#flow.source.release();
@@ -87,6 +92,7 @@ export class FlowRun {
     const { loads } = this;
     const { source, writeElsewhere } = this.#flow;
     await this.#start();
+    if (this.#isPassedOver) return;
     const sourceFields = source.fields;
     for (const load of loads) await order.inTurn(load, () => load.stage(this.#fields, source.facts.metadata));
     const onBadRows = (screen ?? stopAtBadRow()).start(this.#fields);
@@ -107,11 +113,18 @@ export class FlowRun {
   }
 
   async #start(): Promise<void> {
-    const { source, upstream } = this.#flow;
+    const { source, upstream, isOfStore = false } = this.#flow;
     await source.initialize(this.#control);
     for (const each of upstream?.() ?? [source]) await checkOverlap(each, this.loads);
     this.#label = (await source.names()).label;
-    this.#startSteps();
+    this.#isPassedOver = isOfStore && source.fields.length === 0 && this.loads.every((load) => load.needsFields);
+    if (this.#isPassedOver) return source.release();
+    try {
+      this.#startSteps();
+    } catch (error) {
+      // Among the datasets of a store, it has to say which one lacks a field.
+      throw isOfStore && error instanceof RunError ? inDataset(error, this.#label) : error;
+    }
   }
 
   #startSteps(): void {

@@ -9,6 +9,10 @@ import type { LoadPlan } from './load.ts';
 /** One source, through steps, into targets. */
 export interface Flow {
   readonly source: SourceStream;
+  /** For targets that name no dataset. By default the source's. */
+  readonly name?: string;
+  /** One of all the datasets of a store, so it is passed over if it has no fields and no target needs it. */
+  readonly isOfStore?: boolean;
   readonly steps?: readonly Step[];
   readonly targets: readonly Destination[];
   /** With `deleteMissing`: all the keys that the source has, given the names of the targets' key fields. */
@@ -31,8 +35,11 @@ export interface RowCounts {
 
 export interface FlowResult extends RowCounts {
   readonly source: string;
+  /** None for a dataset of a whole store that was passed over, having no fields. */
   readonly targets: readonly string[];
   readonly fields: readonly Field[];
+  /** Where an incremental copy began, unless it took every row. */
+  readonly since?: { readonly field: string; readonly value: string };
   /** In a dry run. */
   readonly plans?: readonly LoadPlan[];
 }

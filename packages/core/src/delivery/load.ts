@@ -4,8 +4,8 @@ import type { Batch } from '../batch/batch.ts';
 import type { Stage, WriteRequest } from '../contracts/driver.ts';
 import type { SharedStage } from '../contracts/parts.ts';
 import { batchFitterFor } from '../conversion/fit-batch.ts';
-import { DataError, inDataset, RunError } from '../errors.ts';
-import { checkFields, type Field, listNames, withPrimaryKey } from '../field.ts';
+import { DataError, inDataset, quote, RunError } from '../errors.ts';
+import { checkFields, type Field, indexOfField, listNames, namesOf, withPrimaryKey } from '../field.ts';
 import type { Notify } from '../notice.ts';
 import { checkChoice, WRITE_MODES, type WriteMode } from '../options.ts';
 import { type Link, labelOf } from '../streams/endpoint.ts';
@@ -33,6 +33,13 @@ interface OpenStage {
   readonly stage: Stage;
   readonly turns: Turns;
   readonly fitter: StageFitter;
+}
+
+/** The error comes with the target's name, so it has to say that the rows are what lacks the field. */
+function withKey(fields: readonly Field[], key: readonly string[]): Field[] {
+  for (const name of key)
+    indexOfField(namesOf(fields), name, `The rows have no field ${quote(name)}, which the key needs.`);
+  return withPrimaryKey(fields, key);
 }
 
 /** The writing of one dataset, from the check that it may be written up to its last row. */
@@ -88,6 +95,11 @@ export class Load {
     const { mode = 'create', fields, format } = this.#to.settings;
     const isNew = mode === 'create' || (mode === 'replace' && !connection.holdsMany);
     return isNew && !fields && (connection.takesGuess?.(format) ?? false);
+  }
+
+  /** It would have to be created, and its store has no dataset without fields. */
+  get needsFields(): boolean {
+    return !this.#exists && !this.#link.connection.needsNoFields;
   }
 
   replaces(dataset: string | undefined): boolean {
@@ -189,7 +201,7 @@ export class Load {
     const { connection } = this.#link;
     this.#context.group.claim(connection, this.#dataset, this.label);
     this.#exists = await connection.has(this.#dataset);
-    if (this.#exists && (this.#to.settings.mode ?? 'create') === 'create') throw alreadyExists();
+    if (this.#exists && (this.#to.settings.mode ?? 'create') === 'create') throw alreadyExists(connection.holdsMany);
     const isNewBesideOthers = !this.#exists && connection.holdsMany && this.#to.settings.mode === 'append';
     const others = isNewBesideOthers ? await connection.datasetNames() : [];
     if (others.length === 0) return;
@@ -204,7 +216,7 @@ export class Load {
       ...settings,
       dataset: this.#dataset,
       mode: settings.mode ?? 'create',
-      fields: checkFields(settings.key?.length ? withPrimaryKey(fields, settings.key) : fields),
+      fields: checkFields(settings.key?.length ? withKey(fields, settings.key) : fields),
       notify,
       signal,
       placeOfRow: (row) => this.#ledger.placeOf(row),

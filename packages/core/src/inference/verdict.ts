@@ -1,4 +1,4 @@
-import { counted, quote } from '../errors.ts';
+import { counted, quote, shellWord } from '../errors.ts';
 import { type Field, type FieldType, isNumeric, isTemporal } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import { TIME_TYPES } from '../spelling/plain.ts';
@@ -25,10 +25,6 @@ export interface Setting extends Surroundings {
 
 /** Kinds that can share a column of untyped text. A date alone is midnight beside dates with times. */
 const FAMILIES: readonly (readonly Kind[])[] = [['number'], ['boolean'], ['date', 'datetime'], ['timestamp'], ['time']];
-
-function shellWord(text: string): string {
-  return /^[\w.:=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 function asText(name: string, reason: string, notices: Notice[] = []): Verdict {
   return { field: { name, type: 'string', inferred: true }, reason, isPlain: true, notices };

@@ -21,7 +21,8 @@ export function renameFields(renames: Readonly<Record<string, string>>): Step<Sy
   });
 }
 
-function toSnakeCase(name: string): string {
+export function toSnakeCase(name: string): string {
+  if (/^_*[a-z\d]+(_[a-z\d]+)*$/.test(name)) return name;
   const spaced = name
     .normalize('NFC')
     .replace(/['’]/g, '')
@@ -32,7 +33,5 @@ function toSnakeCase(name: string): string {
 
 /** Gives every field a snake_case name. Names that would collide get a number. */
 export function snakeCaseNames(): Step<SyncStepRun> {
-  return renaming('names', (names) =>
-    distinctNames(names.map((name) => (/^_*[a-z\d]+(_[a-z\d]+)*$/.test(name) ? name : toSnakeCase(name)))),
-  );
+  return renaming('names', (names) => distinctNames(names.map(toSnakeCase)));
 }

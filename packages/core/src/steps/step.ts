@@ -1,4 +1,6 @@
 import type { Batch } from '../batch/batch.ts';
+import { checkList } from '../check-options.ts';
+import { RunError } from '../errors.ts';
 import type { Field } from '../field.ts';
 import type { SourceStream } from '../streams/source-stream.ts';
 
@@ -29,6 +31,14 @@ export interface StepRun {
 
 export interface SyncStepRun extends StepRun {
   process(batch: Batch): Batch;
+}
+
+export function checkSteps(steps: readonly Step[] | undefined): void {
+  checkList('steps', steps);
+  if (!steps?.some((step) => typeof step?.start !== 'function')) return;
+  throw new RunError('INVALID_OPTION', 'A step of a copy is an object with a start method, and works on batches.', {
+    hint: 'For functions of a row, filter and the like, use pipeline([source(…), …, target(…)]).run().',
+  });
 }
 
 export function startSteps(

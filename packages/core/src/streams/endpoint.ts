@@ -1,5 +1,5 @@
 import type { Connection } from '../contracts/driver.ts';
-import { inDataset } from '../errors.ts';
+import { inDataset, RunError } from '../errors.ts';
 import { parseLocation } from '../location.ts';
 import { driverFor } from '../registry.ts';
 
@@ -13,6 +13,21 @@ export interface Link {
 
 export function labelOf(link: Link, dataset: string | undefined): string {
   return dataset === undefined ? link.label : `${link.label}#${dataset}`;
+}
+
+/** Anything else would be taken for the name of a file, such as `[object Object]`. */
+function checkLocation(location: unknown): void {
+  if (typeof location === 'string' || location instanceof URL) return;
+  const isObject = typeof location === 'object' && location !== null;
+  throw new RunError(
+    'INVALID_OPTION',
+    `A location is a string or a URL, but this is ${isObject ? 'an object' : location}.`,
+    {
+      hint: isObject
+        ? 'Wrap records in fromRecords(), bytes or a readable stream in fromBytes(), and a writable one in toStream().'
+        : undefined,
+    },
+  );
 }
 
 /** The way to a store. It connects on first use, and closes the connection when its last user has released it. */
@@ -31,6 +46,7 @@ export class Endpoint {
   }
 
   static at(text: string | URL, format?: string): Endpoint {
+    checkLocation(text);
     const endpoint = new Endpoint(async () => {
       const location = parseLocation(String(text));
       try {

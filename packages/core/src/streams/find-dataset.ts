@@ -1,9 +1,25 @@
 import type { Connection } from '../contracts/driver.ts';
-import { quote, RunError } from '../errors.ts';
+import { quote, RunError, shellWord } from '../errors.ts';
 import { listNames } from '../field.ts';
 import type { Link } from './endpoint.ts';
 
 type Reader = Pick<Connection, 'read'>;
+
+/** A store has several datasets with rows, and none was named. */
+export class AmbiguousDatasetError extends RunError {
+  override readonly name: string = 'AmbiguousDatasetError';
+  /** The names to choose from. */
+  readonly datasets: readonly string[];
+
+  constructor(datasets: readonly string[], store: string | undefined, hint: string) {
+    super('AMBIGUOUS_DATASET', `It has several datasets: ${listNames(datasets)}.`, { dataset: store, hint });
+    this.datasets = datasets;
+  }
+
+  override toJSON(): object {
+    return { ...super.toJSON(), datasets: this.datasets };
+  }
+}
 
 async function hasRows(connection: Reader, dataset: string): Promise<boolean> {
   const table = await connection.read({ dataset, limit: 1, notify: () => {} });
@@ -15,12 +31,18 @@ async function hasRows(connection: Reader, dataset: string): Promise<boolean> {
   }
 }
 
+/** For `.catch`: a workbook of several sheets, in a folder, has rows. */
+function isItselfAStore(error: unknown): true {
+  if (error instanceof AmbiguousDatasetError) return true;
+  throw error;
+}
+
 /** The dataset that a store stands for when none is named: its only one, or its only one with rows. */
 async function soleDataset(connection: Reader, names: readonly string[]): Promise<string | undefined> {
   if (names.length === 1) return names[0];
   let sole: string | undefined;
   for (const name of names) {
-    if (!(await hasRows(connection, name))) continue;
+    if (!(await hasRows(connection, name).catch(isItselfAStore))) continue;
     if (sole !== undefined) return undefined;
     sole = name;
   }
@@ -54,8 +76,5 @@ export async function chooseDataset(connection: Reader, names: readonly string[]
   if (names.length === 0) throw noSuchDataset(label, names);
   const sole = await soleDataset(connection, names);
   if (sole !== undefined) return sole;
-  throw new RunError('AMBIGUOUS_DATASET', `It has several datasets: ${listNames(names)}.`, {
-    dataset: label,
-    hint: `Name one, as in ${label ?? 'FILE'}#${names[0]}.`,
-  });
+  throw new AmbiguousDatasetError(names, label, `Name one, as in ${shellWord(`${label ?? 'FILE'}#${names[0]}`)}.`);
 }

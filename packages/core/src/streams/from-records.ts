@@ -1,5 +1,6 @@
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { RecordCollector } from '../batch/record-collector.ts';
+import { RunError } from '../errors.ts';
 import { checkFields, type Field, namesOf } from '../field.ts';
 import type { ReadOptions } from '../options.ts';
 import { ReplayedBatches } from './replayed-batches.ts';
@@ -25,6 +26,11 @@ async function* collect(items: Items, names: readonly string[] | undefined): Asy
 
 /** A source of an array or an iterable of records. What can be iterated only once is spooled, so it can be read again. */
 export function fromRecords(items: Items, { name, fields, ...options }: FromRecordsOptions = {}): SourceStream {
+  if (typeof items !== 'object' || items === null || !(Symbol.iterator in items || Symbol.asyncIterator in items)) {
+    throw new RunError('INVALID_OPTION', 'fromRecords takes an array of records, or an iterable of them.', {
+      hint: 'Put a single record in an array, and await a promise first.',
+    });
+  }
   const produce = (): AsyncIterable<RawBatch> => collect(items, fields && namesOf(checkFields(fields)));
   const replayed = Array.isArray(items) ? undefined : new ReplayedBatches(produce);
   const endpoint = singleTableEndpoint(

@@ -19,8 +19,6 @@ import type { Guess } from './guess.ts';
 import { Reading } from './reading.ts';
 
 export interface SourceSettings extends ReadOptions {
-  /** Overrides the dataset that the location names. */
-  readonly dataset?: string;
   readonly since?: Since;
 }
 
@@ -146,10 +144,11 @@ export class SourceStream implements AsyncDisposable {
     );
   }
 
-  records(): AsyncIterable<DataRecord> {
+  /** The rows as objects. A type that you give for them is taken on trust; `schema` and checks test the data. */
+  records<Item extends object = DataRecord>(): AsyncIterable<Item> {
     return flatten(
       () => this.batches(),
-      (batch) => this.forCaller(batch).records(),
+      (batch) => this.forCaller(batch).records() as Item[],
     );
   }
 

@@ -1,4 +1,4 @@
-import { type ByteSource, DataError } from '@decant/core';
+import { type ByteSource, DataError, grouped } from '@decant/core';
 
 /** Each chunk has a fixed cost, but a larger one and its cell bounds no longer stay in the processor's cache. */
 export const CHUNK_BYTES = 512 * 1024;
@@ -25,6 +25,26 @@ export async function* byteRange(
     offset += chunk.length;
     if (offset >= end) return;
   }
+}
+
+/** The same bytes, but reading fails as soon as it is known that there are more than `most`. */
+export function atMost(source: ByteSource, most: number): ByteSource {
+  const { size, charset } = source;
+  const tooLarge = (): DataError =>
+    new DataError('LIMIT_EXCEEDED', `It is larger than the limit of ${grouped(most)} bytes.`);
+  return {
+    size,
+    charset,
+    async *chunks(start = 0, end?: number) {
+      if ((size ?? 0) > most) throw tooLarge();
+      let reached = start;
+      for await (const chunk of source.chunks(start, end)) {
+        reached += chunk.length;
+        if (reached > most) throw tooLarge();
+        yield chunk;
+      }
+    },
+  };
 }
 
 /** The first bytes of a source, or all if it has fewer. */

@@ -1,10 +1,10 @@
 import { type ByteSource, type ReadRequest, RunError, type Table } from '@decant/core';
 import { formatToRead } from '../choose-format.ts';
 import { gunzipped, isGzip } from './gunzip.ts';
-import type { Input } from './input.ts';
+import { atMost, type Input } from './input.ts';
 
 /** Opens bytes as a table: it unpacks gzip, picks the format and keeps track of how far reading has come. */
-export async function readInput(input: Input, request: ReadRequest): Promise<Table> {
+export async function readInput(input: Input, request: ReadRequest, maxBytes?: number): Promise<Table> {
   if (request.query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
   let reached = 0;
   const watched: ByteSource = {
@@ -19,7 +19,8 @@ export async function readInput(input: Input, request: ReadRequest): Promise<Tab
     },
   };
   const isCompressed = await isGzip(input);
-  const source = isCompressed ? gunzipped(watched) : watched;
+  const limited = (bytes: ByteSource): ByteSource => (maxBytes === undefined ? bytes : atMost(bytes, maxBytes));
+  const source = limited(isCompressed ? gunzipped(limited(watched)) : watched);
   const format = await formatToRead(input, source, request.format);
   const table = await format.read(source, request);
   return {

@@ -43,7 +43,8 @@ export class AtomicFile implements Output {
     // A rename would go through a read-only file's protection.
     if (options.existing) await access(path, constants.W_OK).catch(rethrowPlainly);
     const temporary = await temporaryPathBeside(path);
-    const file = await open(temporary, 'wx', options.existing ? 0o600 : 0o666).catch(rethrowPlainly);
+    const file = await open(temporary, 'wx', options.existing ? 0o600 : 0o666).catch(unlessMissing);
+    if (!file) throw new RunError('NOT_FOUND', 'Its folder does not exist.', { hint: 'Create the folder first.' });
     return new AtomicFile(path, temporary, file, options);
   }
 

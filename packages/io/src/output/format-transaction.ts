@@ -4,6 +4,7 @@ import {
   type FormatWriter,
   RunError,
   type Stage,
+  startWriting,
   type Transaction,
   type WriteRequest,
 } from '@decant/core';
@@ -37,7 +38,7 @@ export class FormatTransaction implements Transaction {
     refuseUpsert(request);
     const { format, output, existing } = await this.#open(request);
     this.#output = output;
-    const writer = await format.write(output, request, existing);
+    const writer = await startWriting(format, output, request, existing);
     this.#writer = writer;
     return {
       fields: writer.fields,

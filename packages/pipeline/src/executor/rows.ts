@@ -8,6 +8,7 @@ import {
   formatNamed,
   type RawBatch,
   RunError,
+  startWriting,
 } from '@decant/core';
 
 /** Rows that need not have been given types. It is called once. */
@@ -36,7 +37,12 @@ export async function writeRows(batches: AsyncIterable<RawBatch>, sink: ByteSink
     if (positions.length === 0) continue;
     if (writer?.fields.length !== names.length || writer.fields.some(({ name }, index) => name !== names[index])) {
       const fields = names.map((name): Field => ({ name, type: 'json' }));
-      writer = await formatNamed('ndjson').write(sink, { dataset: undefined, mode: 'create', fields, notify() {} });
+      writer = await startWriting(formatNamed('ndjson'), sink, {
+        dataset: undefined,
+        mode: 'create',
+        fields,
+        notify() {},
+      });
     }
     await writer.write(new Batch(writer.fields, { columns, positions, origin }));
   }

@@ -2,10 +2,14 @@ import {
   type Control,
   checkCount,
   checkList,
+  checkReshapeOptions,
   indexOfField,
   type Notice,
+  namesOf,
   pairFields,
   type ReadOptions,
+  type ReshapeOptions,
+  reshaped,
   type SourceLike,
   type SourceStream,
   withSource,
@@ -14,8 +18,11 @@ import { Differences, type RowChange, type RowDifference } from './differences.t
 import { Leftovers } from './leftovers.ts';
 import { cancelRows, type DiffSide, Side } from './side.ts';
 
-/** The reading options apply to both datasets. To read them differently, pass streams. */
-export interface DiffOptions extends ReadOptions, Control {
+/**
+ * The reading options and `exclude` apply to both datasets; to read them differently, pass streams. `rename` and `names`
+ * apply to the first, as in the copy that made the second.
+ */
+export interface DiffOptions extends ReadOptions, ReshapeOptions, Control {
   /** The fields that identify a row. Without them, a changed row counts as one removed and one added. */
   key?: readonly string[];
   /** How many rows of each sort to list. The default is 100; the counts are always complete. */
@@ -42,13 +49,20 @@ export interface Diff {
 async function compare(
   a: SourceStream,
   b: SourceStream,
-  { key = [], examples = 100, ...control }: DiffOptions,
+  { key = [], examples = 100, exclude = [], rename, names: style, ...control }: DiffOptions,
 ): Promise<Diff> {
   for (const input of [a, b]) await input.initialize(control);
-  const partners = pairFields(b.fields, a.fields);
-  const inA = [...partners.keys()].filter((index) => partners[index] >= 0);
-  const inB = inA.map((index) => partners[index]);
-  const names = inA.map((index) => a.fields[index].name);
+  for (const name of exclude) indexOfField([...new Set(namesOf([...a.fields, ...b.fields]))], name);
+  const excludedFrom = ({ fields }: SourceStream): string[] | undefined =>
+    fields.length === 0 ? undefined : exclude.filter((name) => namesOf(fields).includes(name));
+  const ofA = reshaped(a.fields, { exclude: excludedFrom(a), rename, names: style });
+  const ofB = reshaped(b.fields, { exclude: excludedFrom(b) });
+  const partners = pairFields(ofB.fields, ofA.fields);
+  const shared = [...partners.keys()].filter((index) => partners[index] >= 0);
+  const inA = shared.map((index) => ofA.indexes[index]);
+  const inB = shared.map((index) => ofB.indexes[partners[index]]);
+  const paired = new Set(partners);
+  const names = shared.map((index) => ofA.fields[index].name);
   const keyIndexes = key.map((name) => indexOfField(names, name));
   const first = new Side(
     a,
@@ -72,7 +86,10 @@ async function compare(
     await Promise.allSettled([first, second].map(({ batches }) => batches.return(undefined)));
   }
   const { counts, added, removed, changed, changesByField } = differences;
-  const sides = { a: await first.summary(), b: await second.summary() };
+  const sides = {
+    a: await first.summary(namesOf(ofA.fields).filter((_, index) => partners[index] < 0)),
+    b: await second.summary(namesOf(ofB.fields).filter((_, index) => !paired.has(index))),
+  };
   const noticesOf = ({ notices }: SourceStream, { dataset }: DiffSide): Notice[] =>
     notices.map((notice) => ({ ...notice, message: `${dataset}: ${notice.message}` }));
   return {
@@ -93,10 +110,13 @@ async function compare(
 
 /** Whether two datasets hold the same values, whatever the order of their rows and fields; and if not, what differs. */
 export async function diff(a: SourceLike, b: SourceLike, options: DiffOptions = {}): Promise<Diff> {
-  const { key, examples, signal, onProgress, ...reading } = options;
+  const { key, examples, signal, onProgress, exclude, rename, names, ...reading } = options;
+  checkReshapeOptions(options);
   checkList('key', key);
   checkCount('examples', examples);
   return withSource(a, reading, (first) =>
-    withSource(b, reading, (second) => compare(first, second, { key, examples, signal, onProgress })),
+    withSource(b, reading, (second) =>
+      compare(first, second, { key, examples, signal, onProgress, exclude, rename, names }),
+    ),
   );
 }

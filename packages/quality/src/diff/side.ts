@@ -1,4 +1,4 @@
-import { type Batch, type Control, type Field, namesOf, type SourceStream } from '@decant/core';
+import type { Batch, Control, Field, SourceStream } from '@decant/core';
 import { ComparedColumn } from './compared-column.ts';
 import type { Leftovers } from './leftovers.ts';
 
@@ -68,9 +68,7 @@ export class Side {
     return leftovers.add(key, JSON.stringify(cells), sign, this.#positions[row]);
   }
 
-  async summary(): Promise<DiffSide> {
-    const shared = new Set(this.#indexes);
-    const ownFields = namesOf(this.#input.fields).filter((_, index) => !shared.has(index));
+  async summary(ownFields: readonly string[]): Promise<DiffSide> {
     return { dataset: (await this.#input.names()).label, rowCount: this.rowCount, unit: this.unit, ownFields };
   }
 }

@@ -3,7 +3,10 @@ import { checkOptions, type OnWorkers } from './options.ts';
 import { withSharedSource } from './shared-source.ts';
 
 /** Like `audit`, with the rows read by the workers of a Redis. */
-export async function auditOnWorkers(from: string | URL, options: OnWorkers<AuditOptions>): Promise<Audit> {
+export async function auditOnWorkers(
+  from: string | URL,
+  options: OnWorkers<Omit<AuditOptions, 'rename' | 'names'>>,
+): Promise<Audit> {
   checkOptions(options);
   const { redis, waitSeconds, onWaiting, signal, onProgress, allowEmpty, ...reading } = options;
   return withSharedSource(from, reading, options, async (stream, shared) => {

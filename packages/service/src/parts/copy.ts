@@ -1,4 +1,12 @@
-import { type Batch, copyWith, type Location, RunError, type SharedStage, target } from '@decant/core';
+import {
+  type Batch,
+  copyWith,
+  type Location,
+  RunError,
+  reshapedDatasetName,
+  type SharedStage,
+  target,
+} from '@decant/core';
 import type { CopyOptions, CopyResult } from '@decant/quality';
 import { checkOptions, type OnWorkers, sendableLocation } from './options.ts';
 import { isPostgres } from './permissions.ts';
@@ -55,7 +63,7 @@ export async function copyOnWorkers(
       {
         async *writeElsewhere(stage, fields) {
           const identity = await output.endpoint.use(async ({ connection }) => identityOf(connection));
-          const dataset = location.dataset ?? (await stream.names()).name ?? '';
+          const dataset = location.dataset ?? reshapedDatasetName((await stream.names()).name, copying) ?? '';
           yield* stagedBatches(shared, stage, {
             database: { location: location.label, identity },
             settings: { dataset, mode, key: key && [...key], evolve, deleteMissing },

@@ -21,6 +21,8 @@ const LOCAL_OPTIONS = {
   incremental: ['--incremental', 'workers read whole parts'],
   overlap: ['--overlap', 'workers read whole parts'],
   only: ['--only', 'workers copy one dataset at a time'],
+  exclude: ['--exclude', 'workers write every field that they read, which --select chooses'],
+  dataset: ['dataset', 'workers go by the location, which names it after a #'],
   steps: ['steps', OWN_CODE],
   probes: ['probes', OWN_CODE],
 } as const;
