@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import {
   type Column,
   DataError,
@@ -16,6 +17,8 @@ import { numbered } from '../read-table.ts';
 import { RowRuns } from '../row-runs.ts';
 import { checkName, fieldsOf } from './plain-catalog.ts';
 
+type Cell = string | number | boolean | Uint8Array | null;
+
 /** Libraries round these, or read them in the process's zone, so the database is asked for their text. */
 function selectionOf(knex: Knex, { name, type }: Field, alias: string): Knex.Raw {
   if (type !== 'integer' && type !== 'decimal' && type !== 'json' && !isTemporal(type))
@@ -25,13 +28,24 @@ function selectionOf(knex: Knex, { name, type }: Field, alias: string): Knex.Raw
   return knex.raw(`${cast} AS ??`, [name, alias]);
 }
 
+/** knex frees its connection when the stream closes, and throws where nobody can catch it if it is destroyed by then. */
+async function* recordsOf<T = Record<string, unknown>>(stream: Readable): AsyncGenerator<T> {
+  const closed = new Promise((resolve) => stream.once('close', resolve));
+  try {
+    yield* stream;
+  } finally {
+    stream.destroy();
+    await closed;
+  }
+}
+
 export async function plainTable(knex: Knex, { dataset = '', select, limit, expand }: ReadRequest): Promise<Table> {
   const fields = await fieldsOf(knex, dataset);
   const selected = fields.filter(({ name }) => expand || (select?.includes(name) ?? true));
   const wanted = selected.length > 0 ? selected : fields;
   namesOf(wanted).forEach(checkName);
   async function* runs(): AsyncGenerator<Column[]> {
-    const rows = new RowRuns<string | number | boolean | Uint8Array | null>(
+    const rows = new RowRuns<Cell>(
       wanted.map(
         ({ type }) =>
           (cell) =>
@@ -39,7 +53,9 @@ export async function plainTable(knex: Knex, { dataset = '', select, limit, expa
       ),
     );
     const query = knex(dataset).select(wanted.map((field, index) => selectionOf(knex, field, `c${index}`)));
-    for await (const record of (limit === undefined ? query : query.limit(limit)).stream()) {
+    for await (const record of recordsOf<Record<string, Cell>>(
+      (limit === undefined ? query : query.limit(limit)).stream(),
+    )) {
       if (rows.add(wanted.map((_, index) => record[`c${index}`]))) yield rows.take();
     }
     if (!rows.isEmpty) yield rows.take();
@@ -74,7 +90,7 @@ export function plainQuery(knex: Knex, sql: string, { parameters = [] }: ReadReq
     async *batches(): AsyncGenerator<RawBatch> {
       const collector = new RecordCollector();
       let row = 0;
-      for await (const record of knex.raw(sql, bindings).stream()) {
+      for await (const record of recordsOf(knex.raw(sql, bindings).stream())) {
         checkExact(record, ++row);
         if (collector.add({ ...record })) yield collector.flush();
       }
