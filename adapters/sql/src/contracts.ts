@@ -156,6 +156,8 @@ export interface Session {
   interrupt?(connect: () => Promise<Session>): Promise<void>;
   /** Streams a SELECT of these columns, as runs of rows. */
   select(sql: string, columns: readonly SqlColumn[]): AsyncIterable<Column[]>;
+  /** A faster way to every row of a table, if it has one. The columns that aren't inferred must conform. */
+  scan?(dataset: string, columns: readonly SqlColumn[]): Promise<AsyncIterable<Column[]> | undefined>;
   /** Opens a query of the user's own. */
   query(sql: string, request: ReadRequest): Promise<Table>;
   /** Rolls back whatever is open. It doesn't wait for work under way. */

@@ -50,10 +50,12 @@ export async function columnsToInfer(
   const untyped = columns.filter((column) => isUntyped(dialect, column));
   const doubted = columns.filter((column) => !untyped.includes(column) && dialect.conformity?.(column));
   const tests = doubted.map(
-    (column) =>
-      `MAX(CASE WHEN ${dialect.quote(column.name)} IS NULL OR ${dialect.conformity?.(column)} THEN 0 ELSE 1 END)`,
+    (column) => `CASE WHEN ${dialect.conformity?.(column)} OR ${dialect.quote(column.name)} IS NULL THEN 0 ELSE 1 END`,
   );
-  const [faults] = tests.length > 0 ? await session.rows(`SELECT ${tests.join(', ')} FROM ${from}`) : [[]];
+  // A filter costs less than aggregates, which then see few rows or none. SQLite limits how many ORs can be chained.
+  const hasFault = `CASE ${tests.map((test) => `WHEN ${test} THEN 1`).join(' ')} END`;
+  const sql = `SELECT ${tests.map((test) => `MAX(${test})`).join(', ')} FROM ${from} WHERE ${hasFault}`;
+  const [faults] = tests.length > 0 ? await session.rows(sql) : [[]];
   const mixed = doubted.filter((_, index) => Number(faults[index]) === 1);
   for (const { field, type } of mixed) {
     const message = `${quote(field.name)} is declared as ${type}, but not all its values are of type ${field.type}, so its type is inferred.`;
@@ -111,15 +113,17 @@ export async function readTable(
   const inferred = await columnsToInfer(dialect, session, wanted, `(SELECT ${names} ${rest}) t`, request);
   const read = wanted.map((column) => (inferred.has(column) ? asUntyped(column) : column));
   const sql = `SELECT ${selectionOf(dialect, read)} ${rest}`;
+  const isWhole = rest === `FROM ${shape.sql}`;
   return {
     fields: shape.columns.map((column) => (inferred.has(column) ? untypedField(column) : sourceField(dialect, column))),
-    share: rest === `FROM ${shape.sql}` ? session.share?.bind(session, shape) : undefined,
+    share: isWhole ? session.share?.bind(session, shape) : undefined,
     async *batches(partition) {
       if (read.length === 0) return;
       const part = partition && session.rangeOf?.(partition);
+      const scan = isWhole ? await session.scan?.(request.dataset ?? '', read) : undefined;
       yield* numbered(
         read.map(({ field }) => field.name),
-        session.select(part ? `${sql} WHERE ${part.condition}` : sql, read),
+        scan ?? session.select(part ? `${sql} WHERE ${part.condition}` : sql, read),
         part?.firstRow,
       );
     },

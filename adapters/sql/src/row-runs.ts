@@ -1,6 +1,7 @@
 import { type Column, type Value, ValueColumn } from '@decant/core';
 
-const RUN_BYTES = 1 << 19;
+/** About how much of a result is taken at a time. */
+export const RUN_BYTES = 1 << 19;
 /** Roughly what a value costs besides its content. */
 const CELL_BYTES = 16;
 

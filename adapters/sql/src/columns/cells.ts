@@ -3,28 +3,14 @@ import {
   cellTextOf,
   comparableTime,
   type Field,
+  packText,
   readShortNumber,
   TextColumn,
   type Value,
-  ValueColumn,
 } from '@decant/core';
 
 const ZERO = 0x30;
 const NINE = 0x39;
-const ROWS_PER_SLICE = 500;
-
-/** A few rows at a time, so that the values made of them are gone before the garbage collector has to move them. */
-export function* slicesOf(columns: readonly Column[]): Generator<Column[]> {
-  const { length } = columns[0];
-  for (let first = 0; first < length; first += ROWS_PER_SLICE) {
-    const count = Math.min(ROWS_PER_SLICE, length - first);
-    yield columns.map((cells) =>
-      cells instanceof TextColumn
-        ? cells.every(1, first, count)
-        : new ValueColumn(cells.values().slice(first, first + count)),
-    );
-  }
-}
 
 /** Each cell's plain text. Numbers keep the trailing zeros that they came with. */
 export function plainTexts(cells: Column, field: Field): readonly (string | null)[] {
@@ -33,6 +19,19 @@ export function plainTexts(cells: Column, field: Field): readonly (string | null
   // Quoted even among scalars, or "1" and 1 would become the same.
   const quoted = { ...field, scalars: false };
   return cells.values().map((value) => (value === null ? null : cellTextOf(value, quoted)));
+}
+
+/** The cells as text, each spelt by a function. */
+export function packedWith(cells: Column, spell: (value: NonNullable<Value>) => string): TextColumn {
+  return packText(
+    cells.values().map((value) => (value === null ? null : spell(value))),
+    'string',
+  );
+}
+
+/** `plainTexts` as a column. */
+export function packedPlainly(cells: Column, field: Field): TextColumn {
+  return cells instanceof TextColumn && field.type === 'string' ? cells : packText(plainTexts(cells, field), 'string');
 }
 
 /** Tells from its bytes that a cell of text is fine, which spares making its value. */
@@ -44,6 +43,13 @@ export function shorterThan(length: number): QuickPass {
 
 /** A number of up to 15 digits, with no exponent. */
 export const isShortNumber: QuickPass = (bytes, start, end) => !Number.isNaN(readShortNumber(bytes, start, end));
+
+export function allPass({ text, bounds, first, step, length }: TextColumn, passes: QuickPass): boolean {
+  for (let row = 0, at = first; row < length; row++, at += step) {
+    if (bounds[at] < bounds[at + 1] && !passes(text.bytes, bounds[at], bounds[at + 1])) return false;
+  }
+  return true;
+}
 
 /** The rows whose values fail a test. */
 export function rowsWhere(cells: Column, fails: (value: NonNullable<Value>) => boolean, passes?: QuickPass): number[] {

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
-import type { Connection, ConnectionOptions, FieldPacket, QueryError, ResultSetHeader } from 'mysql2';
+import type { Connection, ConnectionOptions, FieldPacket, Query, QueryError, ResultSetHeader } from 'mysql2';
+import { RunQueue } from '../run-queue.ts';
 import {
   asSentence,
   CONNECT_TIMEOUT_MS,
@@ -10,7 +11,7 @@ import {
   type ServerAccess,
 } from '../server.ts';
 
-export type MysqlCell = null | string | number | Uint8Array | object;
+type MysqlCell = null | string | number | Uint8Array | object;
 export type Parameter = null | string | number | bigint | boolean | Buffer;
 
 /** Without these the library rounds numbers, and reads times in the process's zone. */
@@ -23,7 +24,6 @@ const EXACT: ConnectionOptions = {
   jsonStrings: true,
   rowsAsArray: true,
   typeCast: true,
-  multipleStatements: false,
   namedPlaceholders: false,
   nestTables: false,
   flags: ['-LOCAL_FILES'],
@@ -44,11 +44,27 @@ export function errorNumberOf(error: unknown): number | undefined {
   return error instanceof DecantError ? (error.cause as QueryError | undefined)?.errno : undefined;
 }
 
-/** The rows of a statement, which the server sends only as fast as they are taken. */
+/** The result of a statement. */
 export interface RowStream {
   readonly fields: readonly FieldPacket[];
-  /** The rows that have come since the last call; nothing at the end. */
-  next(): Promise<MysqlCell[][] | undefined>;
+  readonly runs: RunQueue;
+}
+
+/** A row as the library hands it to a statement's parser. It is good only until the next. */
+interface RowPacket {
+  readonly buffer: Buffer;
+  readonly offset: number;
+  readonly end: number;
+}
+
+/** The library's own parser makes a value of every cell. This hook is not in its types, so its version is held to one. */
+function takeRawRows(statement: Query, runs: RunQueue): void {
+  class RawRows {
+    next({ buffer, offset, end }: RowPacket): void {
+      runs.add(new Uint8Array(buffer.buffer, buffer.byteOffset + offset, end - offset));
+    }
+  }
+  Object.assign(statement, { buildParserFromFields: () => RawRows });
 }
 
 /** One connection, on which no value is rounded and every error is Decant's. */
@@ -65,7 +81,11 @@ export class MysqlClient {
     connection.on('error', (error) => this.#fail(connectionLost('MySQL', error)));
   }
 
-  static async connect(access: ServerAccess<ConnectionOptions>): Promise<MysqlClient> {
+  /** Only a connection that runs none of the user's own SQL may take `multipleStatements`. */
+  static async connect(
+    access: ServerAccess<ConnectionOptions>,
+    { multipleStatements = false } = {},
+  ): Promise<MysqlClient> {
     const { default: mysql } = await import('mysql2');
     let client: MysqlClient | undefined;
     try {
@@ -76,10 +96,13 @@ export class MysqlClient {
         maxPreparedStatements: 100,
         ...(await access.settings()),
         ...EXACT,
+        multipleStatements,
       });
       client = new MysqlClient(connection);
       await new Promise<void>((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve())));
       await access.setUp?.(connection);
+      // A server can be set to ignore what the client has asked for.
+      await client.run('SET NAMES utf8mb4 COLLATE utf8mb4_general_ci');
       await client.run(SETTINGS);
       await client.run('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       return client;
@@ -140,55 +163,32 @@ export class MysqlClient {
   /** It uses the binary protocol, because as text a FLOAT has only six digits. */
   async stream(sql: string, values: readonly Parameter[]): Promise<RowStream> {
     await this.settle();
-    const connection = this.#connection;
-    let fields: readonly FieldPacket[] | undefined;
-    let rows: MysqlCell[][] = [];
-    let outcome: { error?: DecantError } | undefined;
-    let wake = (): void => {};
-    const end = (error?: DecantError): void => {
-      outcome ??= { error };
-      this.#waiting.delete(end);
-      wake();
-    };
-    const until = async (isReady: () => unknown): Promise<void> => {
-      while (!isReady() && !outcome) {
-        await new Promise<void>((resolve) => {
-          wake = resolve;
-          this.#socket.resume();
-        });
-      }
-      if (outcome?.error) throw outcome.error;
-    };
-    publishSql('MySQL', sql);
-    this.#waiting.add(end);
-    connection
-      .execute(sql, [...values])
-      .on('fields', (packets: FieldPacket[] | undefined) => {
-        fields ??= packets;
-        wake();
-      })
-      .on('result', (row) => {
-        // The rest of the chunk that has arrived is still parsed.
-        if (rows.push(row as MysqlCell[]) === 1) this.#socket.pause();
-        wake();
-      })
-      .on('error', (error) => end(this.#translated(error)))
-      .on('end', () => {
-        this.#socket.resume();
-        end();
-      });
-    const next = async (): Promise<MysqlCell[][] | undefined> => {
-      await until(() => rows.length > 0);
-      const taken = rows;
-      rows = [];
-      return taken.length > 0 ? taken : undefined;
-    };
-    await until(() => fields);
+    const runs = new RunQueue(this.#socket);
+    const fields = await new Promise<readonly FieldPacket[]>((resolve, reject) => {
+      const end = (error?: DecantError): void => {
+        this.#waiting.delete(end);
+        runs.end(error);
+        if (error) reject(error);
+        else resolve([]);
+      };
+      publishSql('MySQL', sql);
+      this.#waiting.add(end);
+      const statement = this.#connection.execute(sql, [...values]);
+      takeRawRows(statement, runs);
+      let resultCount = 0;
+      statement
+        .on('fields', (packets: FieldPacket[] | undefined) => {
+          // A procedure can give several, which need not be alike.
+          if (packets && resultCount++ > 0)
+            this.#fail(new RunError('INVALID_OPTION', 'A query must give only one result.'));
+          else if (packets) resolve(packets);
+        })
+        .on('error', (error) => end(this.#translated(error)))
+        .on('end', () => end());
+    });
     // If the reader stops early, the rest is skipped only once the connection is needed again.
-    this.unfinished = async () => {
-      while (await next());
-    };
-    return { fields: fields ?? [], next };
+    this.unfinished = () => runs.skipRest();
+    return { fields, runs };
   }
 
   async settle(): Promise<void> {

@@ -33,7 +33,9 @@ export async function connectMysql(access: ServerAccess<ConnectionOptions>): Pro
     }
     const dialect = new MysqlDialect(String(version).includes('MariaDB') ? 'MariaDB' : 'MySQL', String(facts.at(-1)));
     const openSession = async (): Promise<MysqlSession> => new MysqlSession(await MysqlClient.connect(access), dialect);
-    const openWriter = (): Promise<MysqlWriter> => MysqlWriter.open(openSession);
+    const openLoading = async (): Promise<MysqlSession> =>
+      new MysqlSession(await MysqlClient.connect(access, { multipleStatements: true }), dialect);
+    const openWriter = (): Promise<MysqlWriter> => MysqlWriter.open(openLoading);
     const identity = `mysql:${JSON.stringify(facts)}`;
     return new SqlConnection({ dialect, identity, openSession, openWriter }, new MysqlSession(first, dialect));
   } catch (error) {

@@ -12,28 +12,18 @@ import type { FieldPacket } from 'mysql2';
 import { describedColumn } from '../columns/column.ts';
 import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
 import { asUntyped, numbered, resultColumn, sourceField } from '../read-table.ts';
-import { RowRuns } from '../row-runs.ts';
 import { bareQuery } from '../standard-sql.ts';
 import { describeTable, tablesIn } from './catalog.ts';
-import type { MysqlCell, MysqlClient, Parameter, RowStream } from './client.ts';
+import type { MysqlClient, Parameter, RowStream } from './client.ts';
 import { MOST_NAME_LENGTH, type MysqlDialect, NOT_IN_NAMES } from './dialect.ts';
 import { backQuoted } from './literals.ts';
 import { OPAQUE_TYPES } from './types.ts';
-import { finished, readerFor, resultType } from './values.ts';
+import { columnsOf, resultType } from './values.ts';
 
 function parameterOf(value: Value): Parameter {
   if (value instanceof Uint8Array) return Buffer.from(value);
   // The library binds every number as a double, which LIMIT refuses.
   return value === null || typeof value === 'boolean' ? value : textOf(value);
-}
-
-async function* runsOf(stream: RowStream, columns: readonly SqlColumn[]): AsyncGenerator<Column[]> {
-  const runs = new RowRuns<MysqlCell>(columns.map(readerFor));
-  const take = (): Column[] => runs.take().map((cells, index) => finished(columns[index], cells));
-  for (let rows = await stream.next(); rows; rows = await stream.next()) {
-    for (const row of rows) if (runs.add(row)) yield take();
-  }
-  if (!runs.isEmpty) yield take();
 }
 
 export class MysqlSession implements Session {
@@ -77,6 +67,8 @@ export class MysqlSession implements Session {
   }
 
   async beginReading(): Promise<void> {
+    // An earlier statement of the user's may have changed it.
+    await this.run('SET character_set_results = utf8mb4');
     // For the whole session, or DDL would end the transaction and then run.
     await this.run('SET SESSION TRANSACTION READ ONLY');
     await this.run('START TRANSACTION WITH CONSISTENT SNAPSHOT');
@@ -103,7 +95,7 @@ export class MysqlSession implements Session {
   }
 
   async *select(sql: string, columns: readonly SqlColumn[]): AsyncGenerator<Column[]> {
-    yield* runsOf(await this.client.stream(sql, []), columns);
+    yield* columnsOf(await this.client.stream(sql, []), columns);
   }
 
   async query(sql: string, { parameters = [] }: ReadRequest): Promise<Table> {
@@ -128,7 +120,7 @@ export class MysqlSession implements Session {
       async *batches() {
         const started = stream ?? (await start());
         stream = undefined;
-        yield* numbered(names, runsOf(started, columns));
+        yield* numbered(names, columnsOf(started, columns));
       },
     };
   }

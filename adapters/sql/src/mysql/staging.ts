@@ -1,16 +1,24 @@
 import { type Column, counted, DataError } from '@decant/core';
-import { slicesOf } from '../columns/cells.ts';
+import type { ResultSetHeader } from 'mysql2';
 import { isHeldAsText } from '../columns/column.ts';
 import type { Blame, SqlColumn, Staging } from '../contracts.ts';
 import { asSentence, STAGING_NAME } from '../server.ts';
-import { backQuoted, literalsOf } from './literals.ts';
+import { backQuoted } from './literals.ts';
+import { EncodedRows } from './row-encoder.ts';
 import type { MysqlSession } from './session.ts';
-import { nativeType } from './types.ts';
+import { BYTES_PER_CHARACTER, MOST_KEY_BYTES, nativeType } from './types.ts';
 
-/** In characters. A batch is usually one statement, so that the server has work until the next is ready. */
-const STATEMENT_LENGTH = 2 << 20;
-const INDEX_BYTES = 3072;
-const BYTES_PER_CHARACTER = 4;
+/** A batch is usually one request, so that the server has work until the next is ready. */
+const REQUEST_BYTES = 4 << 20;
+/** The server takes twice as long for each row of a statement that is much larger. */
+const STATEMENT_BYTES = 16 << 10;
+
+function orRefusal<T>(sending: Promise<T>): Promise<T | DataError> {
+  return sending.catch((error: unknown) => {
+    if (error instanceof DataError) return error;
+    throw error;
+  });
+}
 
 export interface StagingTable {
   readonly sql: string;
@@ -54,11 +62,7 @@ export class MysqlStaging implements Staging {
   }
 
   async insert(cells: readonly Column[]): Promise<void> {
-    const rows: string[] = [];
-    for (const slice of slicesOf(cells)) {
-      const literals = slice.map((column, index) => literalsOf(this.#columns[index], column));
-      for (let row = 0; row < slice[0].length; row++) rows.push(literals.map((column) => column[row]).join(','));
-    }
+    const rows = new EncodedRows(this.#columns, cells);
     const { client } = this.#session;
     await client.settle();
     // The server works on these while the next rows are made.
@@ -81,43 +85,59 @@ export class MysqlStaging implements Staging {
 
   async index(columns: readonly SqlColumn[]): Promise<void> {
     if (columns.length === 0) return;
-    const prefix = Math.min(255, Math.floor(INDEX_BYTES / BYTES_PER_CHARACTER / columns.length));
+    const prefix = Math.min(255, Math.floor(MOST_KEY_BYTES / BYTES_PER_CHARACTER / columns.length));
     const parts = columns.map(({ name, type, field }) =>
       /^\w*(text|blob)/.test(type) || (field.maxLength ?? 0) > prefix ? `${name}(${prefix})` : name,
     );
     await this.#session.run(`ALTER TABLE ${this.sql} ADD INDEX (${parts.join(', ')})`);
   }
 
-  async #sendAll(rows: readonly string[], first: number): Promise<void> {
-    const mostLength = Math.min(STATEMENT_LENGTH, this.#packetBytes / 4);
-    for (let start = 0; start < rows.length; ) {
-      let end = start + 1;
-      for (let length = rows[start].length; end < rows.length && length + rows[end].length < mostLength; end++) {
-        length += rows[end].length + '),('.length;
-      }
-      await this.#send(rows.slice(start, end), first + start);
-      start = end;
+  /** `staged` is how many rows came before these. */
+  async #sendAll(rows: EncodedRows, staged: number): Promise<void> {
+    for (const [start, end] of rows.pieces(0, rows.length, Math.min(REQUEST_BYTES, this.#packetBytes / 2))) {
+      if (end - start === 1 || !(await this.#sendTogether(rows, start, end)))
+        await this.#send(rows, start, end, staged);
     }
   }
 
-  async #send(rows: readonly string[], first: number): Promise<void> {
+  #insertOf(values: string): string {
+    return `INSERT INTO ${this.sql} VALUES ${values}`;
+  }
+
+  /** What is published in place of the rows. */
+  #summaryOf(rowCount: number): string {
+    return this.#insertOf(`/* ${counted(rowCount, 'row')} */`);
+  }
+
+  /** Sends many small statements in one request. After any error or warning it undoes them all, and gives false. */
+  async #sendTogether(rows: EncodedRows, start: number, end: number): Promise<boolean> {
     const { client } = this.#session;
-    const statement = `INSERT INTO ${this.sql} VALUES (${rows.join('),(')})`;
-    if (rows.length === 1 && Buffer.byteLength(statement) >= this.#packetBytes - 1) {
+    const inserts = Array.from(rows.pieces(start, end, STATEMENT_BYTES), (piece) =>
+      this.#insertOf(rows.text(...piece)),
+    );
+    const request = `START TRANSACTION;${inserts.join(';')}`;
+    const results = await orRefusal(client.send<ResultSetHeader[]>(request, undefined, this.#summaryOf(end - start)));
+    const isClean = !(results instanceof DataError) && results.every(({ warningStatus }) => warningStatus === 0);
+    await client.send(isClean ? 'COMMIT' : 'ROLLBACK');
+    return isClean;
+  }
+
+  /** Sends one statement, and names the row of any error or warning. */
+  async #send(rows: EncodedRows, start: number, end: number, staged: number): Promise<void> {
+    const { client } = this.#session;
+    const statement = this.#insertOf(rows.text(start, end));
+    const first = staged + start;
+    if (end - start === 1 && Buffer.byteLength(statement) >= this.#packetBytes - 1) {
       const reason = `It needs more than the ${counted(this.#packetBytes, 'byte')} of the server's max_allowed_packet.`;
       throw this.#blame(new DataError('LIMIT_EXCEEDED', reason), first);
     }
-    const shown = `INSERT INTO ${this.sql} VALUES /* ${counted(rows.length, 'row')} */`;
-    const outcome = await client.send(statement, undefined, shown).catch((error: unknown) => {
-      if (error instanceof DataError) return error;
-      throw error;
-    });
+    const outcome = await orRefusal(client.send(statement, undefined, this.#summaryOf(end - start)));
     if (outcome instanceof DataError) {
-      if (rows.length === 1) throw this.#blame(this.#inOwnWords(outcome), first);
+      if (end - start === 1) throw this.#blame(this.#inOwnWords(outcome), first);
       // The statement has been undone, and halving it finds the row.
-      const half = Math.ceil(rows.length / 2);
-      await this.#send(rows.slice(0, half), first);
-      await this.#send(rows.slice(half), first + half);
+      const middle = Math.ceil((start + end) / 2);
+      await this.#send(rows, start, middle, staged);
+      await this.#send(rows, middle, end, staged);
     } else if (outcome.warningStatus > 0) {
       // Even in strict mode, some changes to a value are only noted.
       const [[, , message]] = await client.send<string[][]>('SHOW WARNINGS LIMIT 1');

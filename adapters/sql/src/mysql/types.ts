@@ -4,8 +4,8 @@ import type { NativeType, TableSize } from '../contracts.ts';
 
 const MOST_PRECISION = 65;
 const MOST_SCALE = 30;
-const MOST_KEY_BYTES = 3072;
-const BYTES_PER_CHARACTER = 4;
+export const MOST_KEY_BYTES = 3072;
+export const BYTES_PER_CHARACTER = 4;
 /** A row has 65,535 bytes for all its VARCHARs, at their declared lengths. TEXT takes next to none of them. */
 const ROW_BYTES = 60_000;
 
@@ -31,10 +31,15 @@ export function byteLimitOf(type: string): number | undefined {
   return size === undefined ? (name === 'varbinary' ? first : undefined) : SIZE_BYTES[size];
 }
 
+export function integerBytesOf(name: string): number | undefined {
+  return Object.hasOwn(INTEGER_BYTES, name) ? INTEGER_BYTES[name] : undefined;
+}
+
 export function nativeType(type: string): NativeType {
   const { name, first, second } = partsOf(type);
-  if (Object.hasOwn(INTEGER_BYTES, name)) {
-    const range = rangeOf(INTEGER_BYTES[name], !type.includes('unsigned'));
+  const size = integerBytesOf(name);
+  if (size !== undefined) {
+    const range = rangeOf(size, !type.includes('unsigned'));
     // This is what BOOLEAN stands for, but it takes any small number.
     return name === 'tinyint' && first === 1
       ? { type: 'boolean', range, alsoHolds: ['integer'] }

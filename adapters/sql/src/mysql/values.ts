@@ -1,12 +1,11 @@
-// From what mysql2 returns to Decant's values.
-import { type Column, integerFrom, packText, parseJson, type Value } from '@decant/core';
+// From the columns that the server sends to Decant's.
+import { type Column, isTemporal, NULL_BOUND, range, TextColumn, ValueColumn } from '@decant/core';
 import type { FieldPacket } from 'mysql2';
-import { shortestSingle } from '../columns/cells.ts';
+import { booleansOf, checkIsUtf8, jsonValuesOf, makeIso, retyped } from '../columns/text-cells.ts';
 import type { SqlColumn } from '../contracts.ts';
-import type { MysqlCell } from './client.ts';
-import { nativeType, partsOf } from './types.ts';
-
-type Reader = (cell: NonNullable<MysqlCell>) => Value;
+import type { RowStream } from './client.ts';
+import { decodeRun } from './row-decoder.ts';
+import { nativeType } from './types.ts';
 
 const BINARY_CHARSET = 63;
 const UNSIGNED_FLAG = 32;
@@ -36,59 +35,48 @@ const RESULT_TYPES: Readonly<Record<number, string>> = {
 
 /** The type of a query's column, as nearly as the protocol tells it. */
 export function resultType({ columnType = -1, characterSet, columnLength, flags }: FieldPacket): string {
-  const name = RESULT_TYPES[columnType] ?? (characterSet === BINARY_CHARSET ? 'longblob' : 'longtext');
-  if (name === 'bit' || (name === 'tinyint' && columnLength === 1)) return `${name}(${columnLength})`;
+  const isBytes = characterSet === BINARY_CHARSET;
+  const name = RESULT_TYPES[columnType] ?? (isBytes ? 'longblob' : 'longtext');
+  // MariaDB sends some expressions on bits as their digits.
+  if (name === 'bit' && !isBytes) return 'decimal';
+  const sign = name.endsWith('int') && Number(flags) & UNSIGNED_FLAG ? ' unsigned' : '';
+  if (name === 'bit' || (name === 'tinyint' && columnLength === 1)) return `${name}(${columnLength})${sign}`;
   if (/^(date)?time(stamp)?$/.test(name)) return `${name}(6)`;
-  return name.endsWith('int') && Number(flags) & UNSIGNED_FLAG ? `${name} unsigned` : name;
+  return name + sign;
 }
 
-function withoutTrailingZeros(text: string): string {
-  return text.endsWith('0') && text.includes('.') ? text.replace(/\.?0+$/, '') : text;
-}
-
-function bitsOf(cell: NonNullable<MysqlCell>): number | bigint {
-  return integerFrom(
-    cell instanceof Uint8Array ? String(BigInt(`0x0${Buffer.from(cell).toString('hex')}`)) : String(cell),
+function bytesOf({ text, bounds, first, step, length }: TextColumn): Column {
+  return new ValueColumn(
+    range(0, length).map((row) => {
+      const at = first + row * step;
+      return bounds[at] === NULL_BOUND ? null : new Uint8Array(text.bytes.subarray(bounds[at], bounds[at + 1]));
+    }),
   );
 }
 
 /** The core converts, or refuses, a value that isn't of the field's type, such as the date 0000-00-00. */
-export function readerFor({ type, field, isRoomy, isInferred }: SqlColumn): Reader {
-  const { name } = partsOf(type);
-  const native = nativeType(type);
-  if (field.type === 'json') return (cell) => parseJson(String(cell));
-  if (name === 'bit') return field.type === 'boolean' ? (cell) => bitsOf(cell) === 1 : bitsOf;
-  switch (native.type) {
-    case 'boolean':
-      return (cell) => (!isInferred && (cell === 0 || cell === 1) ? cell === 1 : Number(cell));
-    case 'integer':
-      return (cell) => (typeof cell === 'number' ? cell : integerFrom(String(cell)));
-    case 'decimal':
-      return (cell) => {
-        // ZEROFILL pads them.
-        const digits = String(cell).replace(/^0+(?=\d)/, '');
-        return isRoomy ? withoutTrailingZeros(digits) : digits;
-      };
-    case 'float':
-      return (cell) => (native.isSingle ? shortestSingle(Number(cell)) : Number(cell));
-    case 'time':
-      return (cell) => withoutTrailingZeros(String(cell));
-    case 'datetime':
-    case 'timestamp': {
-      const zone = field.type === 'timestamp' ? 'Z' : '';
-      return (cell) => withoutTrailingZeros(String(cell)).replace(' ', 'T') + zone;
-    }
-    case 'binary':
-      return (cell) => new Uint8Array(cell as Uint8Array);
-    default:
-      return String;
+function typedCells({ field, isInferred }: SqlColumn, sent: string, cells: TextColumn, firstRow: number): Column {
+  const { type = 'string' } = nativeType(sent);
+  if (type === 'binary' && field.type === 'binary') return bytesOf(cells);
+  if (type === 'integer' || type === 'boolean' || type === 'decimal') {
+    if (field.type === 'boolean' && !isInferred) return booleansOf(cells, '1');
+    const numbers = retyped(cells, type === 'decimal' ? type : 'integer');
+    return isInferred ? new ValueColumn(numbers.values()) : numbers;
   }
+  if (isInferred) return new ValueColumn(cells.values());
+  if (isTemporal(type)) return makeIso(cells) ? retyped(cells, field.type === 'timestamp' ? field.type : type) : cells;
+  // utf8mb4 takes the halves of surrogate pairs, which UTF-8 doesn't.
+  checkIsUtf8(cells, field.name, firstRow);
+  return field.type === 'json' ? jsonValuesOf(cells, field.name, firstRow) : cells;
 }
 
-/** Decimals go on as their text, and so keep the zeros that their scale gives them. */
-export function finished({ type, field }: SqlColumn, cells: Column): Column {
-  const isDecimal = nativeType(type).type === 'decimal';
-  return isDecimal
-    ? packText(cells.values() as (string | null)[], field.type === 'decimal' ? 'decimal' : 'string')
-    : cells;
+export async function* columnsOf(stream: RowStream, columns: readonly SqlColumn[]): AsyncGenerator<Column[]> {
+  const sent = stream.fields.map(resultType);
+  let firstRow = 1;
+  for (let run = await stream.runs.next(); run; run = await stream.runs.next()) {
+    yield decodeRun(run, sent, columns).map((cells, index) =>
+      cells instanceof TextColumn ? typedCells(columns[index], sent[index], cells, firstRow) : cells,
+    );
+    firstRow += run.rowCount;
+  }
 }

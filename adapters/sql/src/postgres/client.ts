@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Duplex } from 'node:stream';
 import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
 import type { Client, ClientConfig, Connection, DatabaseError, QueryArrayResult, Submittable } from 'pg';
 import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost, type ServerAccess } from '../server.ts';
@@ -81,8 +82,8 @@ export class PostgresClient {
     return this.#running > 0;
   }
 
-  get isFlushed(): boolean {
-    return this.#client.connection.stream.writableLength === 0;
+  get socket(): Duplex {
+    return this.#client.connection.stream;
   }
 
   /** With `values`, even none, the text must be a single statement. */
@@ -132,7 +133,7 @@ export class PostgresClient {
   }
 
   async close(): Promise<void> {
-    if (this.#failure) return void this.#client.connection.stream.destroy();
+    if (this.#failure) return void this.socket.destroy();
     this.#failure = new RunError('INVALID_STATE', 'The connection has been closed.');
     await this.#client.end();
   }

@@ -1,5 +1,7 @@
 // COPY's text format: https://www.postgresql.org/docs/current/sql-copy.html
-import { bytesBelow, bytesEqual, firstFlagged, NULL_BOUND, repeatByte, TextBuffer, TextColumn } from '@decant/core';
+import { bytesBelow, bytesEqual, firstFlagged, NULL_BOUND, repeatByte, type TextColumn } from '@decant/core';
+import { UNESCAPES } from '../columns/escapes.ts';
+import { textColumnsOf } from '../columns/text-cells.ts';
 
 const LF = 0x0a;
 const BACKSLASH = 0x5c;
@@ -7,17 +9,10 @@ const UPPER_N = 0x4e;
 const BACKSLASHES = repeatByte(BACKSLASH);
 const ABOVE_LF = repeatByte(LF + 1);
 const TAB = 0x09;
-const UNESCAPES = Uint8Array.from({ length: 256 }, (_, byte) => byte);
-for (const [letter, raw] of ['b\b', 'f\f', 'n\n', 'r\r', 't\t', 'v\v'])
-  UNESCAPES[letter.charCodeAt(0)] = raw.charCodeAt(0);
 
-/** Spare bytes that must follow the rows, for loading whole words. */
-export const PADDING = 4;
-
-/** Splits whole rows into cells, which it unescapes in place. The byte after each cell is free to be overwritten. */
+/** Splits rows, which `PADDING` follows, into cells that it unescapes in place. The byte after each may be overwritten. */
 export function decodeRows(bytes: Buffer, width: number, rows: number): TextColumn[] {
-  const text = new TextBuffer(bytes);
-  const { view } = text;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const bounds = new Int32Array(rows * width * 2);
   let at = 0;
   for (let cell = 0; cell < bounds.length; cell += 2) {
@@ -38,8 +33,5 @@ export function decodeRows(bytes: Buffer, width: number, rows: number): TextColu
     bounds[cell] = isNull ? NULL_BOUND : start;
     bounds[cell + 1] = isNull ? NULL_BOUND : end;
   }
-  return Array.from(
-    { length: width },
-    (_, index) => new TextColumn(text, { bounds, first: index * 2, step: width * 2, length: rows }, 'string'),
-  );
+  return textColumnsOf(bytes, bounds, width);
 }

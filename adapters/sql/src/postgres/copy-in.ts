@@ -29,7 +29,7 @@ export class CopyIn {
 
   /** Nothing refers any longer to the bytes that were written. */
   get isFlushed(): boolean {
-    return this.#stream.writableLength === 0 && this.#client.isFlushed;
+    return this.#stream.writableLength === 0 && this.#client.socket.writableLength === 0;
   }
 
   write(bytes: Buffer): Promise<void> {

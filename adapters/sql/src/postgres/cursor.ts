@@ -1,8 +1,8 @@
-import { ByteWriter, NULL_BOUND, TextBuffer, TextColumn } from '@decant/core';
+import { ByteWriter, NULL_BOUND, type TextColumn } from '@decant/core';
+import { PADDING, textColumnsOf } from '../columns/text-cells.ts';
+import { RUN_BYTES } from '../row-runs.ts';
 import type { PostgresClient, TextRow } from './client.ts';
-import { PADDING } from './copy-decoder.ts';
 
-const RUN_BYTES = 1 << 19;
 const MOST_ROWS = 8192;
 
 /** Lays rows out as `decodeRows` does, with a free byte after each cell. */
@@ -17,11 +17,8 @@ function columnsOf(rows: readonly TextRow[]): TextColumn[] {
     bounds[index * 2 + 1] = writer.length;
     writer.text(' ');
   }
-  writer.text(' '.repeat(PADDING));
-  const text = new TextBuffer(writer.written());
-  return rows[0].map(
-    (_, index) => new TextColumn(text, { bounds, first: index * 2, step: width * 2, length: rows.length }, 'string'),
-  );
+  writer.text(PADDING);
+  return textColumnsOf(writer.written(), bounds, width);
 }
 
 let cursorCount = 0;

@@ -4,7 +4,7 @@ import { noteOf } from '../columns/column.ts';
 import { noteText } from '../columns/note.ts';
 import type { Dialect, SqlColumn } from '../contracts.ts';
 import type { Layout } from '../load/layout.ts';
-import { createTable, cursorText, doubleQuoted, singleQuoted, standardStatements } from '../standard-sql.ts';
+import { createTable, cursorText, doubleQuoted, standardStatements } from '../standard-sql.ts';
 import { affinityOf, nativeType, typesFor } from './types.ts';
 import { misfits } from './values.ts';
 
@@ -12,24 +12,29 @@ import { misfits } from './values.ts';
 const JULIAN_SLACK = 0.0001;
 const CLOCK = '[0-2][0-9]:[0-5][0-9]:[0-5][0-9]*';
 
-function conformity({ name, type, field }: SqlColumn): string | undefined {
+function conformity({ name, type, field, timeStyle }: SqlColumn): string | undefined {
   const column = doubleQuoted(name);
-  const isOf = (...kinds: string[]): string => `typeof(${column}) IN (${kinds.map(singleQuoted).join(', ')})`;
+  const isOf = (kind: string): string => `typeof(${column}) = '${kind}'`;
   if (field.type === 'json') return nativeType(type).type === undefined ? undefined : `json_valid(${column})`;
   if (affinityOf(type) === 'TEXT') return isOf('text');
   const isDateTime = `date(substr(${column}, 1, 10)) = substr(${column}, 1, 10) AND ${column} GLOB '??????????[T ]${CLOCK}'`;
   const hasZone = `(${column} GLOB '*Z' OR ${column} GLOB '*[+-][0-9][0-9]:[0-9][0-9]')`;
+  // The usual spelling is passed in a third of the time. A plus spares a comparison the column's affinity.
+  const plain = `datetime(${column})`;
+  const isSpelt = (zone: string): string =>
+    `${timeStyle?.isSpaced ? plain : `replace(${plain}, ' ', 'T')`}${zone} = +${column}`;
   return {
     string: isOf('text'),
     integer: isOf('integer'),
-    decimal: isOf('integer', 'real'),
+    // Text and blobs sort after every number.
+    decimal: `+${column} <= 9e999`,
     float: isOf('real'),
     boolean: `${column} IN (0, 1)`,
     binary: isOf('blob'),
-    date: `date(${column}) = ${column}`,
-    time: `${column} GLOB '${CLOCK}' AND NOT ${hasZone}`,
-    datetime: `${isDateTime} AND NOT ${hasZone}`,
-    timestamp: `${isDateTime} AND ${hasZone}`,
+    date: `date(${column}) = +${column}`,
+    time: `${isOf('text')} AND ${column} GLOB '${CLOCK}' AND NOT ${hasZone}`,
+    datetime: `${isSpelt('')} OR ${isDateTime} AND NOT ${hasZone}`,
+    timestamp: `${isSpelt(" || 'Z'")} OR ${isDateTime} AND ${hasZone}`,
   }[field.type];
 }
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { type Column, DataError, range } from '@decant/core';
+import { type Column, range } from '@decant/core';
+import { notUtf8 } from '../columns/text-cells.ts';
 import type { SqlColumn, SqlValue } from '../contracts.ts';
 import type { Handle } from './file.ts';
 
@@ -9,6 +10,10 @@ const REPLACEMENT = '\ufffd';
 export function asSubquery(sql: string, width: number): string {
   const names = range(0, width).map((index) => `c${index}`);
   return `(WITH decant_query(${names.join(', ')}) AS (${sql}\n) SELECT * FROM decant_query)`;
+}
+
+export function isInUtf8(handle: Handle): boolean {
+  return handle.prepare('SELECT encoding FROM pragma_encoding').pluck().get() === 'UTF-8';
 }
 
 /** SQLite stores any bytes as text, and the library gives U+FFFD for those that aren't UTF-8. */
@@ -41,7 +46,7 @@ export class EncodingCheck {
   }
 
   #checkBytes(column: string, field: string): void {
-    if (this.#handle.prepare('SELECT encoding FROM pragma_encoding').pluck().get() !== 'UTF-8') return;
+    if (!isInUtf8(this.#handle)) return;
     const sql = `SELECT iif(typeof(${column}) = 'text', CAST(${column} AS BLOB), x'') FROM ${this.#sql}`;
     let row = 0;
     for (const bytes of this.#handle
@@ -49,12 +54,7 @@ export class EncodingCheck {
       .pluck()
       .iterate(...this.#parameters)) {
       row++;
-      if (isUtf8(bytes)) continue;
-      throw new DataError('BAD_ENCODING', 'The text is not UTF-8.', {
-        row,
-        field,
-        hint: 'To copy its bytes, use a --query that casts it to BLOB.',
-      });
+      if (!isUtf8(bytes)) throw notUtf8(row, field);
     }
   }
 }

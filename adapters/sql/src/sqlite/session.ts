@@ -18,6 +18,7 @@ import { describeTable, schemaEntry, tablesIn } from './catalog.ts';
 import { sqliteDialect } from './dialect.ts';
 import { asSubquery, EncodingCheck } from './encoding-check.ts';
 import { type Handle, patiently, translated } from './file.ts';
+import { scanOf } from './scan.ts';
 import { readerFor } from './values.ts';
 
 function parameterOf(value: Value): SqlValue {
@@ -29,7 +30,7 @@ export class SqliteSession implements Session {
   /** The file may be created or replaced at any time, and opening it is cheap. */
   readonly isReusable = false;
   readonly handle: Handle;
-  readonly #iterators = new Set<Iterator<unknown>>();
+  readonly #readings = new Set<Generator<Column[]>>();
 
   constructor(handle: Handle) {
     this.handle = handle;
@@ -77,25 +78,13 @@ export class SqliteSession implements Session {
     await patiently(() => this.handle.prepare(sql).run(...parameters.map(parameterOf)));
   }
 
-  async *select(
-    sql: string,
-    columns: readonly SqlColumn[],
-    parameters: readonly SqlValue[] = [],
-  ): AsyncGenerator<Column[]> {
-    const runs = new RowRuns<SqlValue>(columns.map(readerFor));
-    const encoding = new EncodingCheck(this.handle, sql, parameters, columns);
-    const take = (): Column[] => encoding.checked(runs.take());
-    const rows = await patiently(() => this.#statement(sql).iterate(...parameters));
-    this.#iterators.add(rows);
-    try {
-      for (const row of rows) if (runs.add(row)) yield take();
-      if (!this.handle.open) throw new RunError('INVALID_STATE', 'The source was closed while it was being read.');
-      if (!runs.isEmpty) yield take();
-    } catch (error) {
-      throw translated(error);
-    } finally {
-      this.#iterators.delete(rows);
-    }
+  select(sql: string, columns: readonly SqlColumn[], parameters: readonly SqlValue[] = []): AsyncIterable<Column[]> {
+    return this.#streamed(this.#runsOf(sql, columns, parameters));
+  }
+
+  async scan(dataset: string, columns: readonly SqlColumn[]): Promise<AsyncIterable<Column[]> | undefined> {
+    const runs = await patiently(() => scanOf(this.handle, dataset, columns));
+    return runs && this.#streamed(runs);
   }
 
   async query(sql: string, request: ReadRequest): Promise<Table> {
@@ -121,8 +110,29 @@ export class SqliteSession implements Session {
 
   async close(): Promise<void> {
     // A connection can't be closed while a statement is stepping.
-    for (const iterator of this.#iterators) iterator.return?.();
+    for (const runs of this.#readings) runs.return(undefined);
     this.handle.close();
+  }
+
+  *#runsOf(sql: string, columns: readonly SqlColumn[], parameters: readonly SqlValue[]): Generator<Column[]> {
+    const runs = new RowRuns<SqlValue>(columns.map(readerFor));
+    const encoding = new EncodingCheck(this.handle, sql, parameters, columns);
+    for (const row of this.#statement(sql).iterate(...parameters))
+      if (runs.add(row)) yield encoding.checked(runs.take());
+    if (!runs.isEmpty) yield encoding.checked(runs.take());
+  }
+
+  /** A reading holds its lock from the start, so nothing here has to wait for one. */
+  async *#streamed(runs: Generator<Column[]>): AsyncGenerator<Column[]> {
+    this.#readings.add(runs);
+    try {
+      for (const run of runs) yield run;
+      if (!this.handle.open) throw new RunError('INVALID_STATE', 'The source was closed while it was being read.');
+    } catch (error) {
+      throw translated(error);
+    } finally {
+      this.#readings.delete(runs);
+    }
   }
 
   #statement(sql: string): BetterSqlite.Statement<SqlValue[], SqlValue[]> {

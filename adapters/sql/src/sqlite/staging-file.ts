@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { DataError } from '@decant/core';
+import { isInUtf8 } from './encoding-check.ts';
 import { type Handle, translated } from './file.ts';
 import { InsertThread } from './insert-thread.ts';
 import type { Outcome } from './insert-worker.ts';
@@ -28,7 +29,7 @@ export class StagingFile {
   constructor(handle: Handle) {
     this.#handle = handle;
     // A parcel's bytes are read in the file's encoding.
-    this.#mayLend = availableParallelism() > 1 && handle.pragma('encoding', { simple: true }) === 'UTF-8';
+    this.#mayLend = availableParallelism() > 1 && isInUtf8(handle);
   }
 
   /** Counts cells that are about to be inserted, and says whether the other thread could take them. */

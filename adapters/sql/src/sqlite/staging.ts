@@ -1,6 +1,5 @@
-import { type Column, DataError, publishSql, range, textOf, ValueColumn } from '@decant/core';
+import { type Column, DataError, publishSql, range, TextColumn, textOf, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
-import { slicesOf } from '../columns/cells.ts';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
 import { keyText } from '../load/faults.ts';
 import { doubleQuoted } from '../standard-sql.ts';
@@ -9,6 +8,21 @@ import { type Handle, patiently, translated } from './file.ts';
 import { parcelOf } from './parcel.ts';
 import type { StagingFile } from './staging-file.ts';
 import { type Bound, converterTo, readerFor } from './values.ts';
+
+const ROWS_PER_SLICE = 500;
+
+/** A few rows at a time, so that the values made of them are gone before the garbage collector has to move them. */
+function* slicesOf(columns: readonly Column[]): Generator<Column[]> {
+  const { length } = columns[0];
+  for (let first = 0; first < length; first += ROWS_PER_SLICE) {
+    const count = Math.min(ROWS_PER_SLICE, length - first);
+    yield columns.map((cells) =>
+      cells instanceof TextColumn
+        ? cells.every(1, first, count)
+        : new ValueColumn(cells.values().slice(first, first + count)),
+    );
+  }
+}
 
 /** The expressions that give a table's values in other types. SQLite's own casts would round them. */
 export function conversions(handle: Handle, from: readonly SqlColumn[], to: readonly SqlColumn[]): string {
