@@ -83,6 +83,8 @@ test.each([
   ['bytes that are not UTF-8', Buffer.from('town,n\nOslo,1\nTroms\xf8,2\n', 'latin1'), /line 3: .*--encoding/],
   ['too many cells', 'k,v\n1,a\n2,b,c\n3,d\n4,e\n', /line 3: The row has 3 cells.*--rejects/],
   ['a row cut short', 'k,v,w\n1,a,x\n2,b,y\n3,c\n', /line 4: The row has 2 cells/],
+  ['a broken header below a title', 'Stock\n"k,v\nx,a\ny,b\n', /line 2: A quote opens a cell and is not closed/],
+  ['a broken header below a blank line', '\n"k,v\nx,a\ny,b\n', /line 2: A quote opens a cell and is not closed/],
   ['an unclosed quote', 'k,v\n1,a\n2,"b\n3,c\n', /line 3: A quote opens a cell and is not closed/],
   ['a PDF', '%PDF-1.7', /a PDF document/],
   ['too many fields', `${'a,'.repeat(LIMITS.fields + 1)}\n`, /limit of 20,000 fields/],

@@ -1,4 +1,4 @@
-import { badRowError } from '../batch/bad-row.ts';
+import { type BadRow, badRowError } from '../batch/bad-row.ts';
 import type { ReadRequest } from '../contracts/table.ts';
 import { counted, quote, RunError } from '../errors.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
@@ -33,14 +33,16 @@ const MOST_ROWS = 2000;
 const MOST_CELLS = 200_000;
 
 /** The first rows that are not blank: enough to see past a long preamble. */
-async function sketchTop(grids: AsyncIterable<Grid>, unit: Layout['unit'], pastPosition: number): Promise<RowSketch[]> {
+async function sketchTop(
+  grids: AsyncIterable<Grid>,
+  unit: Layout['unit'],
+  pastPosition: number,
+): Promise<{ rows: RowSketch[]; firstBad?: BadRow }> {
   const rows: RowSketch[] = [];
+  let firstBad: BadRow | undefined;
   let [wideRows, cells, afterGap] = [0, 0, false];
   for await (const grid of grids) {
-    const [bad] = grid.badRows;
-    // Without its first row, the table would take the second for its header.
-    if (bad && rows.length === 0 && !(grid.positions[0] < bad.position) && pastPosition === 0)
-      throw badRowError({ unit }, bad, false);
+    firstBad ??= grid.badRows.find(({ position }) => position >= pastPosition);
     for (let row = 0; row < grid.positions.length; row++) {
       const isBlank = isBlankFrom(grid, row);
       if (!isBlank && grid.positions[row] >= pastPosition) {
@@ -52,12 +54,12 @@ async function sketchTop(grids: AsyncIterable<Grid>, unit: Layout['unit'], pastP
         cells += sketch.texts.length;
         if (sketch.filled.length > 1 && !isComment(sketch.lead)) wideRows++;
         if (wideRows >= ENOUGH_WIDE_ROWS || rows.length >= MOST_ROWS || (cells >= MOST_CELLS && rows.length > 5))
-          return rows;
+          return { rows, firstBad };
       }
       afterGap = isBlank;
     }
   }
-  return rows;
+  return { rows, firstBad };
 }
 
 function givenHeaderLines({ header }: ReadRequest): readonly [number, number] | undefined {
@@ -113,7 +115,7 @@ export async function findLayout(
   isTidy: boolean,
 ): Promise<Layout> {
   const lines = givenHeaderLines(request);
-  const rows = await sketchTop(grids, unit, lines?.[0] ?? 0);
+  const { rows, firstBad } = await sketchTop(grids, unit, lines?.[0] ?? 0);
   const isGuess = request.header === undefined;
   // With --header none, a first row that would pass for a title is data, but comments are still comments.
   const commentCount = Math.max(
@@ -147,6 +149,8 @@ export async function findLayout(
     hasComments: titles.some((row) => isComment(row.texts[0])),
     isDoubleSpaced: body.length > 1 && body.filter((row) => row.afterGap).length > body.length * 0.8,
   };
+  // It may be the header, and no reading of the table's rows would come upon it.
+  if (firstBad && (firstBad.position < layout.start || rows.length === 0)) throw badRowError({ unit }, firstBad, false);
   for (const notice of noticesFor(titles, layout, wanted, isGuess)) request.notify(notice);
   return layout;
 }
