@@ -1,5 +1,14 @@
 // Finds the records in an object that wraps them, such as {"count": 2, "data": [...]}.
-import { isPlainObject, listNames, parseJson, quote, type ReadRequest, RunError } from '@decant/core';
+import {
+  DataError,
+  isPlainObject,
+  type JsonValue,
+  listNames,
+  parseJson,
+  quote,
+  type ReadRequest,
+  RunError,
+} from '@decant/core';
 import type { TextSource } from '@decant/io';
 import { CLOSE_ARRAY, OPEN_ARRAY, OPEN_OBJECT } from './marks.ts';
 import type { Member, Outline } from './outline.ts';
@@ -26,12 +35,20 @@ function namesMemberFor(rows: Member, members: readonly Member[]): Member | unde
   return members.find((each) => each !== rows && NAMES_KEY.test(lastKeyOf(each)) && parentOf(each) === parentOf(rows));
 }
 
+function parseMember(member: Member, json: string): JsonValue {
+  try {
+    return parseJson(json);
+  } catch (cause) {
+    throw new DataError('BAD_SYNTAX', `${quote(nameOf(member))} is not valid JSON.`, { line: member.line, cause });
+  }
+}
+
 export async function columnNamesFor(rows: Member, outline: Outline, text: TextSource): Promise<string[] | undefined> {
   const list = namesMemberFor(rows, outline.members);
   if (list?.end === undefined || list.end - list.start > MOST_NAMES_BYTES) return undefined;
   const chunks: Buffer[] = [];
   for await (const chunk of text.chunks(list.start, list.end)) chunks.push(chunk);
-  const names = [parseJson(Buffer.concat(chunks).toString())]
+  const names = [parseMember(list, Buffer.concat(chunks).toString())]
     .flat()
     .map((item) => (isPlainObject(item) ? (item.name ?? item.id) : item));
   return names.every((name) => typeof name === 'string') ? names : undefined;

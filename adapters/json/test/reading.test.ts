@@ -109,6 +109,7 @@ test.each([
   ['a missing comma', `[${A}\n${B}]`, /line 2: .*expected a comma or \]/],
   ['text after the array', `[${A}]\noops`, /line 2: .*"oops"/],
   ['single quotes', "[{'k':1}]", /a key in double quotes/],
+  ['a broken list of columns', '{"columns":["k" "n"],"data":[["x",1]]}', /line 1: "columns" is not valid JSON/],
   ['a leading zero', '[{"k":007}]', /not valid JSON/],
   ['a bad escape', '[{"k":"\\x"}]', /an escape/],
   ['CSV', 'k,n\nx,1\n', /starts with "k,n.*--format/],
