@@ -1,4 +1,4 @@
-import { LIMITS } from 'decant';
+import { LIMITS } from '@decant/core';
 import { expect, test } from 'vitest';
 import { readText } from '../../../test/helpers.ts';
 

@@ -1,4 +1,5 @@
-import { copy, Decimal, LIMITS, source } from 'decant';
+import { LIMITS } from '@decant/core';
+import { copy, Decimal, source } from 'decant';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { collect, readAll, readText, scratch } from '../../../test/helpers.ts';

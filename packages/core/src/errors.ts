@@ -30,6 +30,7 @@ export type RunErrorCode =
   | 'ABORTED'
   | 'PARTIAL_COMMIT';
 
+/** What went wrong. Codes are stable, and messages are not. */
 export type ErrorCode = DataErrorCode | RunErrorCode;
 
 /** Where a fault lies. Text sources count lines; all others count rows. Both start at 1. */
@@ -44,6 +45,7 @@ export interface Place {
   value?: string;
 }
 
+/** What an error says beside its reason. */
 export interface ErrorDetails extends Place {
   /** What to do next. */
   hint?: string;
@@ -88,10 +90,13 @@ function fullMessage(where: Place, reason: string, hint: string | undefined): st
 
 /** Every error that Decant raises. Branch on `code`, which is stable; the message is for people. */
 export abstract class DecantError extends Error {
+  /** What kind of fault it is. */
   abstract readonly code: ErrorCode;
   /** What went wrong, without the place and the hint that `message` adds. */
   readonly reason: string;
+  /** The dataset, line or row, field and value, as far as they are known. */
   readonly where: Place;
+  /** What to do next. It names options by their flags, as in `--max-rejects` for `maxRejects`. */
   readonly hint: string | undefined;
 
   constructor(reason: string, { hint, cause, ...where }: ErrorDetails = {}) {
@@ -101,6 +106,7 @@ export abstract class DecantError extends Error {
     this.hint = hint;
   }
 
+  /** The code, the message, the place and the hint, with no stack or cause. */
   toJSON(): object {
     return { code: this.code, message: this.message, where: this.where, hint: this.hint };
   }
@@ -131,7 +137,9 @@ export class RunError extends DecantError {
 /** A target failed to commit after others had. */
 export class PartialCommitError extends RunError {
   override readonly name: string = 'PartialCommitError';
+  /** The targets that hold the whole result. */
   readonly landed: readonly string[];
+  /** Those that are as they were. */
   readonly notLanded: readonly string[];
 
   constructor(landed: readonly string[], notLanded: readonly string[], cause: unknown) {

@@ -14,6 +14,7 @@ export const FIELD_TYPES = [
   'binary',
 ] as const;
 
+/** What a field holds. A `datetime` has no zone, and a `timestamp` is an instant. */
 export type FieldType = (typeof FIELD_TYPES)[number];
 export type AnalyticalType = 'flag' | 'discrete' | 'range' | 'set' | 'typeless';
 export type DateOrder = 'dmy' | 'mdy';
@@ -34,6 +35,7 @@ export interface Spelling {
   readonly falseValues?: readonly string[];
 }
 
+/** A column's name and type, and what else is known of it. A copy carries these as far as its target can hold them. */
 export interface Field {
   readonly name: string;
   readonly type: FieldType;
@@ -51,12 +53,16 @@ export interface Field {
   readonly inferred?: boolean;
   /** A json field that holds only a mix of text, numbers and booleans, which a store may keep as they are. */
   readonly scalars?: boolean;
+  /** A name for people. */
   readonly label?: string;
   readonly description?: string;
+  /** Such as a currency sign. */
   readonly unit?: string;
+  /** How its values are to be analysed: as flags, categories, a range or sets. */
   readonly analyticalType?: AnalyticalType;
   /** Text that means null in this field. */
   readonly missingValues?: readonly string[];
+  /** How its values are written as text. */
   readonly spelling?: Spelling;
   /** The store's own name for the type. */
   readonly nativeType?: string;

@@ -3,6 +3,7 @@ export interface Notice {
   /** Stable, such as `TITLE_SKIPPED` or `KEPT_AS_TEXT`. */
   readonly code: string;
   readonly message: string;
+  /** The field that it is about, if any. */
   readonly field?: string;
   /** The first few lines (or rows) concerned. */
   readonly lines?: readonly number[];

@@ -48,8 +48,10 @@ export interface ReadOptions {
 }
 
 export const WRITE_MODES = ['create', 'append', 'replace', 'upsert'] as const;
+/** What to do about a dataset that exists: refuse it, add rows, swap its rows, or update them by key. */
 export type WriteMode = (typeof WRITE_MODES)[number];
 
+/** How to write a target. */
 export interface WriteOptions {
   /** `create`, the default, refuses a dataset that exists. The others create one that doesn't. */
   mode?: WriteMode;
@@ -78,10 +80,12 @@ export interface Since {
   readonly value: NonNullable<Value>;
 }
 
+/** How far a call has come. */
 export interface Progress {
   /** `scanning` is the first look at every value, which decides the types. */
   readonly phase: 'scanning' | 'reading' | 'committing';
   readonly dataset: string;
+  /** In this phase so far. */
   readonly rows: number;
   /** How much of this phase is done, from 0 to 1, if that is known. */
   readonly fraction?: number;
@@ -89,7 +93,9 @@ export interface Progress {
 
 /** Cancellation and progress, which every long call takes. */
 export interface Control {
+  /** Stops the call, which rejects with `ABORTED` and commits nothing. */
   signal?: AbortSignal;
+  /** Called after each batch. */
   onProgress?: (progress: Progress) => void;
 }
 

@@ -22,6 +22,7 @@ const SECRETS = [
   /(:\/\/[^\s:/']*:)[^\s']*(?=@)/g,
 ];
 
+/** Tells the subscribers of the `decant:sql` diagnostics channel of a statement, with any password hidden. */
 export function publishSql(store: string, statement: string): void {
   if (!sqlChannel.hasSubscribers) return;
   const folded = statement.replace(PLACEHOLDERS, '$1, …, $2').trim();

@@ -4,6 +4,7 @@ import { streamFormat } from './choose-format.ts';
 import { FormatTransaction } from './output/format-transaction.ts';
 import { StreamOutput } from './output/stream-output.ts';
 
+/** How to write to a stream. */
 export interface ToStreamOptions extends Pick<WriteOptions, 'format' | 'fields' | 'delimiter'> {
   /** Set to false to leave the stream open after a commit or an abort. */
   end?: boolean;

@@ -3,8 +3,10 @@ import { checkChoice, messageOf, printable, RunError } from '@decant/core';
 
 /** From the most talkative. `status` is a run's start, its end and its figures. */
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'status', 'silent'] as const;
+/** From the most that is logged to the least. */
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
+/** One line of a pipeline's log. */
 export interface LogEntry {
   /** In ISO 8601. */
   readonly time: string;

@@ -26,6 +26,7 @@ import { isShellStep, type ShellStep } from './shell/steps.ts';
 import { checkOptionNames } from './steps/check-options.ts';
 import { statsTable } from './summary.ts';
 
+/** Anything that a pipeline's list may hold. */
 export type PipelineStep<Row = AnyRow> = GraphStep<Row> | Phase | ShellStep;
 
 /** A pipeline's own options are the defaults of its runs. */
@@ -34,6 +35,7 @@ export interface PipelineOptions extends LogOptions {
   name?: string;
   /** How to read a source that is named when it is run. */
   read?: ReadOptions;
+  /** Variables for `context.get`. */
   vars?: Readonly<Record<string, unknown>>;
   /** Extra sources, by name. */
   sources?: Readonly<Record<string, SourceLike>>;
@@ -43,14 +45,17 @@ export interface PipelineOptions extends LogOptions {
   onEvent?: (event: RowEvent) => void;
   /** The working folder of phases and commands. The default is `output`. */
   folder?: string;
+  /** The format of the phases' outputs. */
   saveFormat?: SaveFormat;
   /** Logs the rows that leave each step: all of them, or so many. */
   printData?: boolean | number;
+  /** Logs each SQL statement, without its values. */
   printSql?: boolean;
   /** The pipeline's file, whose folder commands have on their PATH. By default the one that Node was started with. */
   script?: string;
 }
 
+/** The options of one run, which override the pipeline's own. */
 export interface RunOptions extends PipelineOptions {
   /** In place of the one that it begins with, if any. */
   source?: SourceLike;
@@ -60,9 +65,11 @@ export interface RunOptions extends PipelineOptions {
   force?: boolean;
   /** Commands that have no file as their input run afresh. */
   scheduled?: boolean;
+  /** Stops every step, and aborts every target that is not yet committed. */
   signal?: AbortSignal;
 }
 
+/** What a run did, step by step. */
 export interface RunResult extends SequenceResult {
   readonly name: string;
   readonly seconds: number;
@@ -97,6 +104,7 @@ function partsOf(steps: readonly PipelineStep[]): Part[] {
   });
 }
 
+/** Steps that are ready to run. `pipeline` makes one. */
 export class Pipeline {
   readonly options: PipelineOptions;
   readonly #source: SourceStream | undefined;

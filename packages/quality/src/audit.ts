@@ -25,7 +25,9 @@ import { RowTally } from './row-tally.ts';
 import type { FieldSummary } from './statistics/summary.ts';
 import { TableStatistics } from './threads/table-statistics.ts';
 
+/** How `audit` reads its source, and what it checks. */
 export interface AuditOptions extends ReadOptions, ReshapeOptions, Control {
+  /** Checks to run. A failure is in the result, and is not thrown. */
   check?: Checks;
   /** Lets the checks pass with no rows. */
   allowEmpty?: boolean;
@@ -33,17 +35,22 @@ export interface AuditOptions extends ReadOptions, ReshapeOptions, Control {
   probes?: Probes;
 }
 
+/** What `audit` found. */
 export interface Audit {
   readonly dataset: string;
+  /** Good rows. */
   readonly rowCount: number;
   /** What the `lines` in it count. */
   readonly unit: 'line' | 'row';
   /** False if a check failed that is not only a warning. */
   readonly passed: boolean;
+  /** The statistics of each. */
   readonly fields: readonly FieldSummary[];
+  /** What stands out in the statistics. */
   readonly findings: readonly Finding[];
   readonly checks: readonly CheckResult[];
   readonly badRows: BadRowSummary;
+  /** The fields, as a Table Schema. */
   readonly schema: TableSchema;
   readonly notices: readonly Notice[];
 }

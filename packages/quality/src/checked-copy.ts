@@ -11,12 +11,15 @@ import type { CheckResult, Checks } from './checks/check.ts';
 import { Checker, CheckFailedError } from './checks/checker.ts';
 import { loadChecks } from './checks/load.ts';
 
+/** How to read the source, change its fields and write the targets. */
 export interface CopyOptions extends PlainOptions {
   /** Checks on the rows as they would be written. If one fails, nothing is; with `rejects`, failing rows are set aside. */
   check?: Checks;
 }
 
+/** What a copy did, in all and for each dataset. */
 export interface CopyResult extends PlainResult {
+  /** The outcome of each check; none without the `check` option. */
   readonly checks: readonly CheckResult[];
 }
 

@@ -16,6 +16,7 @@ import { percent } from './percent.ts';
 import { rounded } from './report/figures.ts';
 import type { FieldSummary } from './statistics/summary.ts';
 
+/** Something that stands out in a field's statistics. */
 export interface Finding {
   /** Stable, such as `MIXED_TYPES`. */
   readonly code: string;

@@ -8,6 +8,7 @@ export interface Probe<Result = unknown> {
   probeColumn?(column: Column, positions: ArrayLike<number>): void;
   /** Takes in what another has seen of a later part of the same field. */
   merge(other: this): void;
+  /** What it has found so far. */
   result(): Result;
 }
 

@@ -12,6 +12,7 @@ export interface WorkOptions {
   onLog?: (entry: LogEntry) => void;
 }
 
+/** Where a worker gets its jobs, and what they may use. */
 export interface WorkerOptions extends WorkOptions {
   /** `redis://…` or `env:NAME`. */
   redis: string;
@@ -21,6 +22,7 @@ export interface WorkerOptions extends WorkOptions {
   allow?: readonly string[];
 }
 
+/** Where the service listens and keeps its state, and its limits. */
 export interface ServeOptions extends WorkOptions, ResourceOptions {
   /** The folder of the database and the stored files. The default is `.decant` in `folder`. */
   state?: string;
@@ -28,6 +30,7 @@ export interface ServeOptions extends WorkOptions, ResourceOptions {
   host?: string;
   /** 0 takes a free one. */
   port?: number;
+  /** What clients must present. It is needed on any address but loopback. */
   token?: string;
   /** Host names that clients use, beside the server's own addresses. */
   allowHosts?: readonly string[];

@@ -15,7 +15,9 @@ import { pipelineJob } from './runs/pipeline-job.ts';
 import { specFolderOf } from './spec-folder.ts';
 import { State } from './state/state.ts';
 
+/** A running service. */
 export interface Service extends Closable {
+  /** Where it listens. */
   readonly url: string;
 }
 

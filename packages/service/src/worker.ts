@@ -20,6 +20,7 @@ import { specFolderOf } from './spec-folder.ts';
 const MOST_STALLS = 3;
 const RETRY_MS = 1000;
 
+/** A running worker. */
 export type Worker = Closable;
 
 /** Runs the jobs that servers and commands send to a Redis, until it is closed. */

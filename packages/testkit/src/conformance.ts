@@ -4,14 +4,17 @@ import { MODE_CASES } from './mode-cases.ts';
 import { STORE_CASES } from './store-cases.ts';
 import { VALUE_CASES } from './value-cases.ts';
 
+/** An adapter, as the conformance suite needs to know it. */
 export interface Enrolment {
   /** Opens a new, empty store. The suite closes it. */
   createStore(): DataStore | Promise<DataStore>;
+  /** What it can do beyond creating, replacing and reading. */
   readonly supports: readonly Ability[];
   /** The most characters that a cell can hold, if there is such a limit. */
   readonly longestText?: number;
 }
 
+/** One test, which rejects if the adapter fails it. */
 export interface ConformanceTest {
   readonly name: string;
   run(): Promise<void>;

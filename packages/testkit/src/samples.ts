@@ -63,6 +63,7 @@ export const ORDINARY_VALUES: Readonly<Record<FieldType, readonly Value[]>> = {
   json: [{ tags: ['a', 'b'] }, [1, 2]],
 };
 
+/** Names that stores tend to refuse, fold or take for syntax. */
 export const AWKWARD_NAMES: readonly string[] = [
   'two words',
   'say "hi"',

@@ -11,11 +11,15 @@ export interface Origin {
 
 /** A row that could not be read or written. */
 export interface BadRow {
+  /** Its line or row in the source. */
   readonly position: number;
+  /** What is wrong with it. */
   readonly reason: string;
   /** The option that would make it good, if there is one. */
   readonly hint?: string;
+  /** The field at fault, unless the whole row is. */
   readonly field?: string;
+  /** That field's value, as text. */
   readonly value?: string;
   /** The row as the source had it: its text, or its cells as a JSON object. */
   readonly content: string;

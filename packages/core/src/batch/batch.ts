@@ -8,10 +8,13 @@ import { recordsOf, rowsOf } from './transpose.ts';
 
 /** An immutable run of rows, held by column. */
 export class Batch implements RawBatch {
+  /** One for each column. */
   readonly fields: readonly Field[];
+  /** The cells, by field. */
   readonly columns: readonly Column[];
   /** Each row's line or row number in the source. */
   readonly positions: ArrayLike<number>;
+  /** Where the rows came from, and what their positions count. */
   readonly origin: Origin;
   /** Rows of the same stretch of the source that could not be read. They are not in the columns. */
   readonly badRows: readonly BadRow[];
@@ -24,10 +27,12 @@ export class Batch implements RawBatch {
     this.badRows = badRows;
   }
 
+  /** A batch of values that already have their fields' types. */
   static fromRows(fields: readonly Field[], rows: readonly (readonly Value[])[]): Batch {
     return new Batch(fields, rawBatchOf(namesOf(fields), rows));
   }
 
+  /** The number of good rows. */
   get length(): number {
     return this.positions.length;
   }
@@ -36,14 +41,17 @@ export class Batch implements RawBatch {
     return namesOf(this.fields);
   }
 
+  /** The column of the field with this name. */
   column(name: string): Column {
     return this.columns[indexOfField(this.names, name)];
   }
 
+  /** The rows as arrays, in the order of the fields. */
   rows(): Row[] {
     return rowsOf(this.columns, this.length);
   }
 
+  /** The rows as objects. */
   records(): DataRecord[] {
     return recordsOf(
       this.fields,
@@ -57,6 +65,7 @@ export class Batch implements RawBatch {
     return new Batch(fields, { ...this, columns });
   }
 
+  /** The same good rows with other bad ones. */
   withBadRows(badRows: readonly BadRow[]): Batch {
     return new Batch(this.fields, { ...this, badRows });
   }

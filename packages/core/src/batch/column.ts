@@ -1,6 +1,6 @@
 import type { Value } from '../values/value.ts';
 
-/** The cells of one field in one batch. Ask for `values()` unless you have a use for a `TextColumn`'s bytes. */
+/** The cells of one field in one batch. */
 export interface Column {
   readonly length: number;
   /** The cells as their source had them, while no step has changed them. */
@@ -11,6 +11,7 @@ export interface Column {
   take(rows: ArrayLike<number>): Column;
 }
 
+/** A column of JavaScript values, such as a step makes for `Batch.withColumns`. */
 export class ValueColumn implements Column {
   readonly #values: readonly Value[];
   readonly original: Column | undefined;

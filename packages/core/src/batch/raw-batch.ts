@@ -9,6 +9,7 @@ export interface RawBatch {
   /** Each row's line or row number in the source, ascending. */
   readonly positions: ArrayLike<number>;
   readonly origin: Origin;
+  /** Rows of the same stretch that could not be read. */
   readonly badRows?: readonly BadRow[];
   /** Columns that are fields only if they hold a value somewhere, such as those with no header. */
   readonly optional?: readonly string[];

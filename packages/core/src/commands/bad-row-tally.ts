@@ -5,6 +5,7 @@ import type { Notice } from '../notice.ts';
 
 const MOST_EXAMPLES = 10;
 
+/** A row that could not be read, and why. */
 export interface BadRowExample extends Place {
   readonly reason: string;
   readonly hint?: string;

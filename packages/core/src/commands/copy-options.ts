@@ -4,6 +4,7 @@ import { type Control, given, type ReadOptions, type WriteOptions } from '../opt
 import { checkReshapeOptions, type ReshapeOptions } from '../steps/reshape.ts';
 import { checkSteps, type Step } from '../steps/step.ts';
 
+/** How to read the source, change its fields and write the targets. */
 export interface CopyOptions
   extends ReadOptions,
     ReshapeOptions,

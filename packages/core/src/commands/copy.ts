@@ -10,8 +10,10 @@ import { type CopyOptions, checkCopyOptions, splitCopyOptions } from './copy-opt
 import { rejectsAt } from './rejects-target.ts';
 import { withGuess } from './with-guess.ts';
 
+/** A location or a stream to write. */
 export type TargetLike = string | URL | TargetStream;
 
+/** What a copy did, in all and for each dataset. */
 export type CopyResult = DeliveryResult;
 
 async function destinationOf(to: TargetLike, options: WriteOptions): Promise<Destination> {

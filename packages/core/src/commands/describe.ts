@@ -5,14 +5,18 @@ import type { Control, ReadOptions } from '../options.ts';
 import { type SourceLike, type SourceStream, withSource } from '../streams/source-stream.ts';
 import { type BadRowSummary, BadRowTally } from './bad-row-tally.ts';
 
+/** How `describe` reads its source. */
 export interface DescribeOptions extends ReadOptions, Control {}
 
+/** A field, with the reason for its type. */
 export interface DescribedField extends Field {
   /** Why it has its type. */
   readonly reason: string;
 }
 
+/** What `describe` found. */
 export interface Description extends TableFacts {
+  /** Its location, with no password. */
   readonly dataset: string;
   /** The name that a target would take from it. */
   readonly name?: string;
@@ -20,6 +24,7 @@ export interface Description extends TableFacts {
   readonly rowCount: number;
   /** Empty for a store with several datasets. */
   readonly fields: readonly DescribedField[];
+  /** The rows that could not be read. */
   readonly badRows: BadRowSummary;
   readonly notices: readonly Notice[];
   /** Given for a store. */

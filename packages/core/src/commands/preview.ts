@@ -7,15 +7,18 @@ import { type SourceLike, withSource } from '../streams/source-stream.ts';
 import type { Row } from '../values/value.ts';
 import { BadRowTally } from './bad-row-tally.ts';
 
+/** How `preview` reads its source, and how much of it. */
 export interface PreviewOptions extends ReadOptions, Control {
   /** How many rows to give. The default is 10. */
   rows?: number;
 }
 
+/** The first rows of a source. */
 export interface Preview {
   readonly dataset: string;
   /** Inferred from the start of the input alone. `describe` looks at every value. */
   readonly fields: readonly Field[];
+  /** In the order of `fields`. */
   readonly rows: readonly Row[];
   readonly notices: readonly Notice[];
 }

@@ -19,6 +19,7 @@ export interface Driver {
   connect(location: Location, format?: string): Promise<Connection>;
 }
 
+/** An open store. The core may use one for several reads and transactions at once. */
 export interface Connection {
   /** The same for every connection to one store, however its location was spelt. Never shown. */
   readonly identity: string;
@@ -32,11 +33,15 @@ export interface Connection {
   readonly needsNoFields?: boolean;
   /** Tables that others refer to come first. */
   datasetNames(): Promise<string[]>;
+  /** Whether the dataset exists. It is undefined only for a store that is one table. */
   has(dataset: string | undefined): Promise<boolean>;
+  /** Opens a dataset that exists, or the result of `request.query`. */
   read(request: ReadRequest): Promise<Table>;
+  /** Starts a transaction, with no I/O yet. */
   begin(): Transaction;
   /** Stages one part of another process's load, by the ticket of its `SharedStage`. */
   beginPart?(ticket: JsonObject, part: number): PartTransaction;
+  /** Removes a dataset that exists. */
   destroy(dataset: string | undefined): Promise<void>;
   /**
    * Whether a copy may write to it while the types are still being confirmed, and abort and begin again if they aren't.
@@ -53,9 +58,11 @@ export interface Connection {
   plan?(request: WriteRequest): Promise<string[]>;
   /** For a store that runs SQL: what a pipeline's `query` and `execute` steps need. */
   sql?(): SqlRunner;
+  /** Called when its last user has finished. Without it, the connection is kept. */
   close?(): Promise<void>;
 }
 
+/** What to stage. */
 export interface WriteRequest extends WriteOptions {
   readonly dataset: string | undefined;
   readonly mode: WriteMode;
@@ -63,6 +70,7 @@ export interface WriteRequest extends WriteOptions {
   readonly fields: readonly Field[];
   /** That of the source's facts. */
   readonly metadata?: JsonObject;
+  /** Reports what the store changed or decided, such as a column written as text. */
   readonly notify: Notify;
   readonly signal?: AbortSignal;
   /** Where the source had a row, given how many were written to the stage before it. For faults that show up late. */
@@ -71,6 +79,7 @@ export interface WriteRequest extends WriteOptions {
 
 /** Writes that become visible together or not at all. */
 export interface Transaction {
+  /** Opens one dataset for writing. A mode that the store lacks must be refused, with `UNSUPPORTED`. */
   stage(request: WriteRequest): Promise<Stage>;
   /** Does all that can fail, short of publishing. Called once, after the last write to any stage. */
   prepare(): Promise<void>;
@@ -94,6 +103,7 @@ export interface Stage {
   check?(batch: Batch): BadCell[];
   /** Makes room for a cell that didn't fit, if it may, by changing `fields`. The batch is then fitted again. */
   widen?(cell: BadCell): boolean;
+  /** Adds rows that have `fields`. The next call waits for this one. */
   write(batch: Batch): Promise<void>;
   /**
    * With `deleteMissing`: keys of rows that the source still has, though they are not written this time. The batch

@@ -12,12 +12,15 @@ export interface ByteSource {
   readonly charset?: string;
 }
 
+/** Where a format writes its bytes. */
 export interface ByteSink {
   /** The bytes must not be changed afterwards. */
   write(bytes: Uint8Array): Promise<void>;
 }
 
+/** Turns batches into the bytes of one file. */
 export interface FormatWriter extends Pick<Stage, 'fields' | 'check' | 'write'> {
+  /** Writes whatever comes after the last row. */
   finish(): Promise<void>;
   /** Frees what it holds, after `finish` or in its place. */
   close?(): Promise<void>;
@@ -25,6 +28,7 @@ export interface FormatWriter extends Pick<Stage, 'fields' | 'check' | 'write'> 
 
 /** An adapter for a kind of file. It turns bytes into batches and back; files, globs, streams and gzip come free. */
 export interface Format {
+  /** What `--format` and `--to` call it. */
   readonly name: string;
   /** In lower case, with the dot. The first is given to new files in a folder. */
   readonly extensions: readonly string[];
@@ -42,6 +46,7 @@ export interface Format {
   readonly ignoresSizes?: boolean;
   /** Any text would pass for this format, so it gets what no other recognises. */
   readonly isLastResort?: boolean;
+  /** Opens the bytes as a table. */
   read(input: ByteSource, request: ReadRequest): Promise<Table>;
   /** For a format with a record to a line: reads valid UTF-8 once, as it arrives, and guesses nothing. */
   readLines?(chunks: AsyncIterable<Buffer>): AsyncIterable<RawBatch>;

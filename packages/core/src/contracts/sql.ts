@@ -2,6 +2,7 @@ import type { FieldType } from '../field.ts';
 import type { Value } from '../values/value.ts';
 import type { ReadRequest, Table } from './table.ts';
 
+/** A value for a placeholder. */
 export interface SqlParameter {
   readonly value: Value;
   /** Where the value alone doesn't tell, as with dates, which are text. */
@@ -14,6 +15,7 @@ export interface SqlStatement {
   readonly parameters: readonly SqlParameter[];
 }
 
+/** How to run statements that write. */
 export interface ExecuteRequest {
   /** The statements take effect together or not at all, as far as the store can see to that. */
   readonly transaction: boolean;

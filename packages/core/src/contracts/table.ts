@@ -45,6 +45,7 @@ export interface ReadRequest extends ReadOptions {
   readonly since?: Since;
   /** From `Table.share`: the state of the store to read. */
   readonly snapshot?: string;
+  /** Reports what was guessed or left out. */
   readonly notify: Notify;
   readonly signal?: AbortSignal;
 }
@@ -58,6 +59,7 @@ export interface UntypedField extends Pick<Field, 'name' | 'nullable' | 'primary
 export interface Table {
   /** All its fields, whatever is selected. Left out where the names, too, are found by reading. */
   readonly fields?: readonly (Field | UntypedField)[];
+  /** What `describe` shows about it. */
   readonly facts?: TableFacts;
   /** `batches` can be called only once. If the core has to read twice, it spools. */
   readonly isOneShot?: boolean;
@@ -71,5 +73,6 @@ export interface Table {
   readonly findings?: Findings;
   /** How far the current reading has come, from 0 to 1. */
   fractionRead?(): number | undefined;
+  /** Frees what it holds. */
   close?(): Promise<void>;
 }

@@ -33,10 +33,12 @@ export interface RowCounts {
   readonly rowsRejected: number;
 }
 
+/** What a copy did with one dataset. */
 export interface FlowResult extends RowCounts {
   readonly source: string;
   /** None for a dataset of a whole store that was passed over, having no fields. */
   readonly targets: readonly string[];
+  /** As they were written. */
   readonly fields: readonly Field[];
   /** Where an incremental copy began, unless it took every row. */
   readonly since?: { readonly field: string; readonly value: string };

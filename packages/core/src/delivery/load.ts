@@ -26,6 +26,7 @@ export interface LoadPlan {
   readonly target: string;
   readonly mode: WriteMode;
   readonly exists: boolean;
+  /** What the store would run, if it runs statements. */
   readonly statements: readonly string[];
 }
 

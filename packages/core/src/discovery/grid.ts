@@ -21,6 +21,7 @@ export interface Grid {
 
 const SPACE = 0x20;
 
+/** A grid of rows of values, each with its line or row number, for `DiscoveredTable`. */
 export function gridOf(
   rows: readonly (readonly Value[])[],
   positions: readonly number[],

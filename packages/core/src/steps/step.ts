@@ -6,6 +6,7 @@ import type { SourceStream } from '../streams/source-stream.ts';
 
 /** Turns batches into batches. */
 export interface Step<Run extends StepRun = StepRun> {
+  /** For messages. */
   readonly name: string;
   /**
    * Begins one run, given the fields that will come in. A mistake in the step's settings is thrown here. `signal` is for
@@ -14,6 +15,7 @@ export interface Step<Run extends StepRun = StepRun> {
   start(fields: readonly Field[], source?: SourceStream, signal?: AbortSignal): Run;
 }
 
+/** One run of a step. */
 export interface StepRun {
   /** The fields that go out. */
   readonly fields: readonly Field[];

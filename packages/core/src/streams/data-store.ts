@@ -6,6 +6,7 @@ import { noSuchDataset } from './find-dataset.ts';
 import { SourceStream } from './source-stream.ts';
 import { TargetStream } from './target-stream.ts';
 
+/** How to open a store. */
 export interface StoreOptions {
   /** The format of the store, or of the files to create in a folder. */
   format?: string;
@@ -17,6 +18,7 @@ export class Dataset {
   readonly #endpoint: Endpoint;
   readonly #options: StoreOptions;
 
+  /** @internal */
   constructor(endpoint: Endpoint, name: string, options: StoreOptions = {}) {
     this.#endpoint = endpoint;
     this.name = name;
@@ -31,10 +33,12 @@ export class Dataset {
     return [...input.fields];
   }
 
+  /** A stream of its rows. */
   source(options: ReadOptions = {}): SourceStream {
     return new SourceStream(this.#endpoint, { ...options, dataset: this.name });
   }
 
+  /** A stream that writes it. */
   target(options: WriteOptions = {}): TargetStream {
     return new TargetStream(this.#endpoint, { ...this.#options, ...options, dataset: this.name });
   }
@@ -47,23 +51,28 @@ export class Dataset {
 
 /** A database, or a folder of files. It connects on first use, and stays connected until it is closed. */
 export class DataStore implements AsyncDisposable {
+  /** @internal */
   readonly endpoint: Endpoint;
   readonly #options: StoreOptions;
 
+  /** @internal */
   constructor(endpoint: Endpoint, options: StoreOptions = {}) {
     this.endpoint = endpoint;
     this.#options = options;
     endpoint.keepOpen();
   }
 
+  /** Those that exist. Tables that others refer to come first. */
   datasetNames(): Promise<string[]> {
     return this.#use(({ connection }) => connection.datasetNames());
   }
 
+  /** Whether one of this name exists. */
   hasDataset(name: string): Promise<boolean> {
     return this.#use(({ connection }) => connection.has(name));
   }
 
+  /** The dataset of this name, which need not exist yet. It does no I/O. */
   dataset(name: string): Dataset {
     return new Dataset(this.endpoint, name, this.#options);
   }
@@ -83,6 +92,7 @@ export class DataStore implements AsyncDisposable {
     });
   }
 
+  /** Disconnects, once its streams have ended. */
   close(): Promise<void> {
     return this.endpoint.closeWhenIdle();
   }

@@ -7,6 +7,7 @@ import { ReplayedBatches } from './replayed-batches.ts';
 import { singleTableEndpoint } from './single-table.ts';
 import { SourceStream } from './source-stream.ts';
 
+/** How to read records. */
 export interface FromRecordsOptions extends ReadOptions {
   /** The name for a target that takes the source's. */
   name?: string;

@@ -22,6 +22,7 @@ export interface SourceSettings extends ReadOptions {
   readonly since?: Since;
 }
 
+/** How to read batches. */
 export interface BatchOptions extends Control {
   /** `keep` leaves rows that can't be read in each batch's `badRows`. By default the first is an error. */
   badRows?: 'throw' | 'keep';
@@ -48,7 +49,9 @@ export interface SourceFacts extends TableFacts {
 
 /** A table to read, any number of times. It holds a connection only from `initialize` to the end of an iteration. */
 export class SourceStream implements AsyncDisposable {
+  /** @internal */
   readonly endpoint: Endpoint;
+  /** @internal */
   readonly settings: SourceSettings;
   readonly #board = new NoticeBoard();
   #names: SourceNames | undefined;
@@ -61,16 +64,19 @@ export class SourceStream implements AsyncDisposable {
   #initializing: Promise<Findings> | undefined;
   #ready: { fields: readonly Field[]; facts: SourceFacts; notices: readonly Notice[] } | undefined;
 
+  /** @internal */
   constructor(endpoint: Endpoint, settings: SourceSettings = {}) {
     checkReadOptions(settings);
     this.endpoint = endpoint;
     this.settings = settings;
   }
 
+  /** Known after `initialize`, or once an iteration has begun. Before that, it throws. */
   get fields(): readonly Field[] {
     return this.#initialized('fields').fields;
   }
 
+  /** @internal */
   get facts(): SourceFacts {
     return this.#initialized('facts').facts;
   }
@@ -80,13 +86,19 @@ export class SourceStream implements AsyncDisposable {
     return [...this.#board.notices, ...(this.#ready?.notices ?? [])];
   }
 
-  /** The same input under further options; this very stream if there are none. */
+  /**
+   * The same input under further options; this very stream if there are none.
+   * @internal
+   */
   with(settings: SourceSettings): SourceStream {
     const changes = given(settings);
     return Object.keys(changes).length === 0 ? this : new SourceStream(this.endpoint, { ...this.settings, ...changes });
   }
 
-  /** Finds the dataset, without reading it. */
+  /**
+   * Finds the dataset, without reading it.
+   * @internal
+   */
   async names(): Promise<SourceNames> {
     this.#names ??= await this.endpoint.use(async (link) => {
       const { connection } = link;
@@ -111,12 +123,14 @@ export class SourceStream implements AsyncDisposable {
   /**
    * For a delivery: like `initialize`, but it may go by the first rows alone. The next iteration then ends early if the
    * guess proves wrong. Either way, the fields are those of all the rows once it has ended.
+   * @internal
    */
   async guess(control: Control): Promise<Pick<Guess, 'isWrong'> | undefined> {
     await this.#findings(control, true);
     return this.#guess;
   }
 
+  /** The rows in batches, held by column. Each call reads from the start. */
   async *batches({ badRows = 'throw', partition, ...control }: BatchOptions = {}): AsyncGenerator<Batch> {
     this.#iterations++;
     try {
@@ -137,6 +151,7 @@ export class SourceStream implements AsyncDisposable {
     }
   }
 
+  /** The rows as arrays, in the order of `fields`. Each call reads from the start. */
   rows(): AsyncIterable<Row> {
     return flatten(
       () => this.batches(),
@@ -160,7 +175,10 @@ export class SourceStream implements AsyncDisposable {
     return (splits ? await table.partitions?.() : undefined) ?? [{}];
   }
 
-  /** Lets go of any connection, unless an iteration is using it. The stream connects again when it is next read. */
+  /**
+   * Lets go of any connection, unless an iteration is using it. The stream connects again when it is next read.
+   * @internal
+   */
   async release(): Promise<void> {
     if (this.#iterations > 0) return;
     const guess = this.#guess;
@@ -183,6 +201,7 @@ export class SourceStream implements AsyncDisposable {
     }
   }
 
+  /** Frees any spool or connection. */
   async close(): Promise<void> {
     this.#iterations = 0;
     await this.release();
@@ -204,7 +223,10 @@ export class SourceStream implements AsyncDisposable {
     return this.#names ? inDataset(error, this.#names.label) : error;
   }
 
-  /** A batch with its values as `rows()` and `records()` give them. */
+  /**
+   * A batch with its values as `rows()` and `records()` give them.
+   * @internal
+   */
   forCaller(batch: Batch): Batch {
     return this.settings.decimals === 'string' ? withDecimalsAsDigits(batch) : batch;
   }
@@ -269,6 +291,7 @@ export function source(location: string | URL, options: ReadOptions = {}): Sourc
   return new SourceStream(Endpoint.at(location, options.format), options);
 }
 
+/** A location or a stream to read. */
 export type SourceLike = string | URL | SourceStream;
 
 /** Runs `work` on a location or a stream. A stream that the caller made stays usable afterwards. */

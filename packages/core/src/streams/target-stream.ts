@@ -15,8 +15,10 @@ import { Endpoint } from './endpoint.ts';
 import { RecordSpool } from './record-spool.ts';
 
 /** A dataset to write. Nothing is visible before `commit`, and disposing without one aborts. */
-export class TargetStream implements Destination, AsyncDisposable {
+export class TargetStream implements AsyncDisposable {
+  /** @internal */
   readonly endpoint: Endpoint;
+  /** @internal */
   readonly settings: Destination['settings'];
   readonly #board = new NoticeBoard();
   readonly #group = new CommitGroup();
@@ -30,6 +32,7 @@ export class TargetStream implements Destination, AsyncDisposable {
   /** Work runs in the order of the calls, awaited or not. After a failure, this stays rejected. */
   #queue = Promise.resolve();
 
+  /** @internal */
   constructor(endpoint: Endpoint, settings: Destination['settings'] = {}) {
     checkWriteOptions(settings);
     this.endpoint = endpoint;
@@ -38,6 +41,7 @@ export class TargetStream implements Destination, AsyncDisposable {
     this.#collector = new RecordCollector(settings.fields && namesOf(settings.fields));
   }
 
+  /** Those that it was given; or else those inferred from its records, after `prepare`. Before that, it throws. */
   get fields(): readonly Field[] {
     if (this.#fields) return this.#fields;
     throw new RunError('INVALID_STATE', "The target's fields are not known yet.", {
@@ -45,6 +49,7 @@ export class TargetStream implements Destination, AsyncDisposable {
     });
   }
 
+  /** What the store changed or decided, such as a column written as text. */
   get notices(): readonly Notice[] {
     return this.#board.notices;
   }
@@ -78,6 +83,7 @@ export class TargetStream implements Destination, AsyncDisposable {
     return this.#state === 'aborted' || !this.#preparing ? this.#queue.then(() => this.#refuse()) : this.#preparing;
   }
 
+  /** Makes all the rows visible at once. */
   async commit(): Promise<void> {
     await this.prepare();
     await this.#enqueue(async () => {
@@ -98,7 +104,10 @@ export class TargetStream implements Destination, AsyncDisposable {
     return this.abort();
   }
 
-  /** Hands the dataset over to a delivery, which commits it. */
+  /**
+   * Hands the dataset over to a delivery, which commits it.
+   * @internal
+   */
   async handOver(): Promise<Destination> {
     await this.#queue;
     if (this.#state !== 'open') this.#refuse();

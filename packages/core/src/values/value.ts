@@ -1,5 +1,6 @@
 import type { Decimal } from './decimal.ts';
 
+/** What a `json` field holds. A number that a double would change is a bigint or a `Decimal`. */
 export type JsonValue = null | string | number | bigint | boolean | Decimal | JsonValue[] | JsonObject;
 
 export interface JsonObject {
@@ -8,7 +9,9 @@ export interface JsonObject {
 
 /** What a cell holds. Dates and times are ISO text. */
 export type Value = JsonValue | Uint8Array;
+/** A row as an array, in the order of the fields. */
 export type Row = Value[];
+/** A row as an object, by field name. */
 export type DataRecord = Record<string, Value>;
 
 export function isPlainObject(value: unknown): value is JsonObject {

@@ -1,6 +1,7 @@
 // The Data Package descriptor that travels ahead of the rows.
 import { DataError, isPlainObject, type JsonValue, type OpenSchema, parseJson, quote } from '@decant/core';
 
+/** One resource of a Data Package descriptor. */
 export interface ResourceDescriptor {
   name?: string;
   path?: string;
@@ -9,6 +10,7 @@ export interface ResourceDescriptor {
   [property: string]: unknown;
 }
 
+/** A Data Package descriptor. */
 export interface Descriptor {
   resources: ResourceDescriptor[];
   [property: string]: unknown;

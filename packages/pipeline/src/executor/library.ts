@@ -15,6 +15,7 @@ export interface Rows extends AsyncIterable<DataRecord> {
   readonly spec: ResourceDescriptor;
 }
 
+/** What an executor is given. */
 export interface Ingested<Parameters> {
   readonly parameters: Parameters;
   readonly descriptor: Descriptor;

@@ -36,6 +36,7 @@ export function stages<Row = AnyRow>(...all: readonly Stage<Row>[]): Stages<Row>
   return new Stages(all);
 }
 
+/** Within `stages`, names the steps of the next stage that get a step's rows. */
 export function route<Row = AnyRow>(step: SingleStep<Row>, ...outputs: readonly SingleStep<Row>[]): Route<Row> {
   return new Route(step, outputs);
 }

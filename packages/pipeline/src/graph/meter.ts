@@ -2,6 +2,7 @@ import type { Batch } from '@decant/core';
 import type { Faults } from './faults.ts';
 import type { Chunk } from './table.ts';
 
+/** What one step did in a run. */
 export interface StepStats {
   readonly name: string;
   readonly phase?: string;

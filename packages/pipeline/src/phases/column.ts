@@ -17,6 +17,7 @@ type Fix<T> = ((value: T) => T | null) | (T extends string ? TextFix : T extends
 /** Dates, times and long numbers may be given as their text. */
 type Literal<T> = T extends number ? number | bigint | string | Decimal : T extends string | boolean ? T : T | string;
 
+/** How a phase finds, casts and checks a column. */
 export interface ColumnOptions<T> {
   /** False lets the source lack it, in which case it is added, holding null or its default. */
   readonly required?: boolean;
@@ -26,8 +27,11 @@ export interface ColumnOptions<T> {
   readonly default?: Literal<T>;
   /** Other names that the source may have for it. */
   readonly rename?: string | readonly string[];
+  /** The only values that it may have. */
   readonly allowed?: readonly Literal<T>[];
+  /** The least value that it may have. */
   readonly min?: Literal<T>;
+  /** The greatest value that it may have. */
   readonly max?: Literal<T>;
   /** A regular expression for the whole value. */
   readonly pattern?: string;
@@ -41,6 +45,7 @@ export interface ColumnOptions<T> {
   readonly onError?: ErrorPolicy;
 }
 
+/** What `column.integer()` and the like give, for a phase. */
 export interface ColumnDeclaration<T = unknown> {
   /** None for a custom column. */
   readonly type: FieldType | undefined;

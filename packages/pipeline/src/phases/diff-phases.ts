@@ -20,6 +20,7 @@ import { outputAt, phaseRecordIn } from './phase-task.ts';
 import { savedTable } from './saved-table.ts';
 import { copiedTable, hasSourceCopy } from './source-copy.ts';
 
+/** What one phase changed. */
 export interface PhaseDiff extends Diff {
   readonly phase: string;
 }

@@ -4,6 +4,7 @@ import { type GraphStep, Layout } from '../graph/layout.ts';
 import { checkOptionNames } from '../steps/check-options.ts';
 import type { Columns, RowOf } from './column.ts';
 
+/** A phase's extra sources and outputs, and its policy for errors. */
 export interface PhaseOptions {
   /** The extra sources that its steps read with `context.source`. They are held in memory. */
   readonly sources?: readonly string[];
@@ -13,6 +14,7 @@ export interface PhaseOptions {
   readonly onError?: ErrorPolicy;
 }
 
+/** Column declarations and steps, whose output is a checkpoint. `phase` makes one. */
 export class Phase {
   readonly name: string;
   readonly columns: Columns;

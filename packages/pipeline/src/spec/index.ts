@@ -7,11 +7,13 @@ import type { PipelineOutcome } from './run-pipeline.ts';
 export { describeMistake, InvalidSpecError, type Mistake } from './mistake.ts';
 export type { SpecStepStats } from './run-pipeline.ts';
 
+/** How to read spec files. */
 export interface FindPipelinesOptions {
   /** For `${NAME}`, and for the environment of executors and commands. They win over this process's environment. */
   variables?: Readonly<Record<string, string>>;
 }
 
+/** A pipeline in a spec file. */
 export interface FoundPipeline {
   /** `./folder/name`. For a file that can't be read at all, the file's path. */
   readonly id: string;
@@ -29,6 +31,7 @@ export interface FoundPipeline {
   readonly mistakes: readonly Mistake[];
 }
 
+/** How to run the pipelines of spec files. */
 export interface RunPipelinesOptions extends FindPipelinesOptions, Omit<LogOptions, 'conceal'> {
   /** Where the ids start from. The default is the current folder. */
   folder?: string;
@@ -42,7 +45,9 @@ export interface RunPipelinesOptions extends FindPipelinesOptions, Omit<LogOptio
   onError?: ErrorPolicy;
   /** Logs the rows that leave each step: all of them, or so many. */
   printData?: boolean | number;
+  /** Logs each SQL statement, without its values. */
   printSql?: boolean;
+  /** Stops every step, and aborts every target that is not yet committed. */
   signal?: AbortSignal;
   /** Called just before steps on rows commit their targets. If it rejects, none commits. */
   onPrepared?: () => Promise<void>;
@@ -52,6 +57,7 @@ export interface RunPipelinesOptions extends FindPipelinesOptions, Omit<LogOptio
   onFinished?: (result: PipelineResult) => void;
 }
 
+/** What a spec file's pipeline did. */
 export interface PipelineResult extends PipelineOutcome {
   readonly id: string;
   readonly seconds: number;

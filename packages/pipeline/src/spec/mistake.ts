@@ -7,6 +7,7 @@ export type KeyPath = readonly PropertyKey[];
 /** Notes a mistake at a part of what is being read. */
 export type Report = (path: KeyPath, message: string) => void;
 
+/** A fault in a spec file. */
 export interface Mistake {
   /** An absolute path. */
   readonly file: string;

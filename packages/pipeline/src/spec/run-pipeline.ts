@@ -14,6 +14,7 @@ import { type Outcome, runStreams, type Streams } from './run-streams.ts';
 import { followsSplit, OUTPUT, recipeOf, reuseOf, type Segment, type StreamSegment, segmentsOf } from './segments.ts';
 import { packageOfFiles } from './shell-files.ts';
 
+/** What one step of a spec file's pipeline did. */
 export interface SpecStepStats extends StepStats {
   /** It did not run, because an earlier run's checkpoint stood in for it. */
   readonly isReused: boolean;

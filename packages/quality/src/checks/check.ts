@@ -16,8 +16,11 @@ export interface Gravity {
 
 /** Table Schema's constraints, and two of Decant's own. */
 export interface Constraints {
+  /** No value is null, or one of `missingValues`. */
   required?: boolean;
+  /** No value repeats. */
   unique?: boolean;
+  /** The only values that it may have. */
   enum?: readonly JsonValue[];
   /** A regular expression that the whole text must match. */
   pattern?: string;
@@ -44,16 +47,21 @@ export interface ForeignKey {
 export interface Check extends Gravity, Constraints, Omit<SchemaField, 'name' | 'constraints'> {
   /** Replaces the name that is made from the rule. */
   name?: string;
+  /** The field that the rules about a single field are for. */
   field?: string;
   /** The rule is skipped, and doesn't fail, if there is no such field. */
   optional?: boolean;
+  /** Fields that are unique together, and never null. */
   primaryKey?: Names;
   /** Fields that are unique together. Rows with a null among them are not compared. */
   uniqueKey?: Names;
+  /** Every key must be in another dataset. */
   foreignKey?: ForeignKey;
+  /** The fields that there must be. */
   columns?: readonly string[];
   /** How the fields must match `columns`. The default is `equal`: the same, in any order. */
   fieldsMatch?: (typeof FIELDS_MATCHES)[number];
+  /** The fewest and the most rows that there may be. */
   rowCount?: { min?: number; max?: number };
   /** Must be true of every record. */
   where?: (record: DataRecord) => boolean;
@@ -76,10 +84,12 @@ export interface ChecksDocument extends Partial<Omit<TableSchema, 'fields'>> {
 /** The path of a file in YAML or JSON, or of a module whose default export is the checks; or the checks themselves. */
 export type Checks = string | ChecksDocument | readonly Check[];
 
+/** Where a check failed, and why. */
 export interface CheckFailure extends Place {
   readonly reason: string;
 }
 
+/** The outcome of one rule. */
 export interface CheckResult {
   readonly name: string;
   /** Such as `required` or `rowCount`. */

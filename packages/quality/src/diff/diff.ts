@@ -29,7 +29,9 @@ export interface DiffOptions extends ReadOptions, ReshapeOptions, Control {
   examples?: number;
 }
 
+/** What `diff` found. Added rows are those that only `b` has. */
 export interface Diff {
+  /** They have the same fields and the same rows. */
   readonly equal: boolean;
   readonly a: DiffSide;
   readonly b: DiffSide;

@@ -3,6 +3,7 @@ import type { Leftover } from './leftovers.ts';
 /** Values are shown as the text by which they were compared. */
 export type Cells = Readonly<Record<string, string | null>>;
 
+/** A row that one dataset has and the other lacks. */
 export interface RowDifference {
   /** The line or row in the dataset that has it. */
   readonly position: number;
@@ -11,6 +12,7 @@ export interface RowDifference {
   readonly cells: Cells;
 }
 
+/** A row whose key both datasets have, and the cells that differ. */
 export interface RowChange {
   readonly key: Cells;
   /** In the first dataset, and in the second. */

@@ -19,6 +19,7 @@ import { type FieldSummary, STORAGE_TYPES, type StorageType } from './summary.ts
 import { Texts } from './texts.ts';
 import { Times } from './times.ts';
 
+/** How much a `FieldStatistics` keeps and lists. */
 export interface StatisticsOptions extends Partial<Budget> {
   /** The summary lists every distinct value if there are no more than this. The default is 10. */
   distinctThreshold?: number;

@@ -1,5 +1,6 @@
 import { checkCount, type Location, parseLocation, RunError, redact } from '@decant/core';
 
+/** How to reach the workers. */
 export interface WorkersOptions {
   /** `redis://…`, `rediss://…` or `env:NAME`. */
   redis: string;

@@ -15,6 +15,7 @@ export interface ResourceOptions {
   maxArchiveBytes?: number;
   /** Addresses (`10.0.0.5`) and ranges (`10.0.0.0/8`) to fetch from although they are not public. */
   allowAddresses?: readonly string[];
+  /** A CKAN site to write results back to. */
   ckan?: CkanSite;
 }
 

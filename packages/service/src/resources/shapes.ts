@@ -43,6 +43,7 @@ export interface CkanLink {
   readonly error?: JobError;
 }
 
+/** An uploaded or fetched file, as the API gives it. */
 export interface Resource {
   readonly id: string;
   readonly name: string;
@@ -59,6 +60,7 @@ export interface Resource {
   readonly ckan: CkanLink | null;
 }
 
+/** A page of resources, as the API gives it. */
 export interface ResourceList {
   /** The latest first. */
   readonly resources: readonly Resource[];
@@ -70,6 +72,7 @@ export interface ResourceList {
 
 export const EXTRACTION_VERSION = 1;
 
+/** What the resource worker found in a file. */
 export interface Extraction extends Omit<TableFacts, 'metadata'> {
   readonly version: typeof EXTRACTION_VERSION;
   readonly rowCount: number;

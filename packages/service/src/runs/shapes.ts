@@ -15,6 +15,7 @@ import type { JobError, JobOutcome } from '../queue/job.ts';
 export type RunState = 'queued' | 'running' | JobOutcome['state'];
 export type Trigger = 'manual' | 'schedule' | 'dependency';
 
+/** One run of a pipeline, as the API gives it. */
 export interface Run {
   readonly id: string;
   readonly pipeline: string;
@@ -51,6 +52,7 @@ export interface PipelineSummary {
   readonly lastRun: Run | null;
 }
 
+/** Every pipeline, as the API gives them. */
 export interface PipelineList {
   readonly timeZone: string;
   readonly pipelines: readonly PipelineSummary[];
@@ -58,12 +60,14 @@ export interface PipelineList {
   readonly graph: Graph;
 }
 
+/** One pipeline with its steps, as the API gives it. */
 export interface PipelineDetail extends PipelineSummary {
   /** The nodes are its steps. A node's id is the `name` in a run's `steps` and the `step` of a log entry. */
   readonly graph: Graph;
   readonly lastSuccess: Run | null;
 }
 
+/** A part of a run's log, as the API gives it. */
 export interface LogPage {
   readonly entries: readonly LogEntry[];
   /** The `after` that gives what follows. */

@@ -5,9 +5,11 @@ import { keyOf } from './key-of.ts';
 import { type Repeat, RepeatsRun } from './repeats.ts';
 import { type MemoryOptions, memoryOf, Workspace } from './spill/workspace.ts';
 
+/** How keys are compared. */
 export interface CheckUniqueOptions extends MemoryOptions {
   /** White space around text doesn't count. The default is true. */
   strip?: boolean;
+  /** Texts that differ only by letter case are one key. */
   ignoreCase?: boolean;
 }
 

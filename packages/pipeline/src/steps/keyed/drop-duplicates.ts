@@ -5,6 +5,7 @@ import { keyOf } from './key-of.ts';
 import { type Repeat, RepeatsRun } from './repeats.ts';
 import { type MemoryOptions, memoryOf, Workspace } from './spill/workspace.ts';
 
+/** Which of the rows with one key to keep. */
 export interface DropDuplicatesOptions extends MemoryOptions {
   /** Which of the rows with one key stays, in its own place. The default is `first`. */
   keep?: 'first' | 'last';

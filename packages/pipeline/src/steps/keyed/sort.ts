@@ -11,6 +11,7 @@ import { Sorter } from './spill/sorter.ts';
 import { SpanWriter } from './spill/span.ts';
 import { type MemoryOptions, memoryOf, Workspace } from './spill/workspace.ts';
 
+/** A field to sort by, perhaps with its order. */
 export type SortKey<Row = AnyRow> =
   | FieldName<Row>
   | {

@@ -25,6 +25,7 @@ import { checkPaging, type JsonPage, type JsonPath, type Paging, pagerFor, pathT
 
 const READ_OPTIONS = ['schema', 'types', 'expand', 'decimals', 'select', 'limit'] as const;
 
+/** How to ask an API for its records, page by page. */
 export interface HttpJsonOptions extends Pick<ReadOptions, (typeof READ_OPTIONS)[number]> {
   /** Where a page has its records. By default the body is the list of them, or is one. */
   readonly records?: JsonPath | ((body: JsonValue) => readonly unknown[]);

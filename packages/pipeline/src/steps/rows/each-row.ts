@@ -9,6 +9,7 @@ import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk } from '../../graph/table.ts';
 import { inOrder, Slots } from './in-order.ts';
 
+/** How to call a function of a row. */
 export interface RowOptions {
   /** For statistics and messages. By default the function's own. */
   name?: string;

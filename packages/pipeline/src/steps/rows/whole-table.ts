@@ -14,7 +14,9 @@ import { checkOptionNames } from '../check-options.ts';
 /** The rest is left for the function's result. */
 const MOST_OF_HEAP = 0.6;
 
+/** How to call a function of the whole table. */
 export interface BatchStepOptions {
+  /** For statistics and messages. */
   name?: string;
   /** Fails if the number of rows changes, other than by `context.drop`. */
   checkSize?: boolean;

@@ -5,6 +5,7 @@ import { type MemoryOptions, memoryOf, Workspace } from '../spill/workspace.ts';
 import { AggregateRun } from './aggregate-run.ts';
 import { type Aggregation, formulaOf } from './measures.ts';
 
+/** The groups, and what to compute for each. */
 export interface AggregateOptions<Row = AnyRow> extends MemoryOptions {
   /** Without it, the whole table is one group. */
   by?: FieldNames<Row>;

@@ -10,6 +10,7 @@ import { type MemoryOptions, memoryOf, Workspace } from '../spill/workspace.ts';
 import { Joiner } from './joiner.ts';
 import { type Addition, type JoinSettings, planJoin } from './plan.ts';
 
+/** The other table, the fields to match, and what to take from it. */
 export interface JoinOptions<Row = AnyRow> extends MemoryOptions {
   /** The other table: a location, a stream or an extra source's name. Without it, the step's second input. */
   with?: SourceLike;
