@@ -7,8 +7,9 @@ const parquet: Format = {
   // A CSV header may start with the same letters, but not with a control character after them.
   recognises: (start) => /^PAR[1E][^\P{Cc}\t\r\n]/u.test(start),
   hasSignature: true,
-  read: async (input, request) => (await import('./read-table.ts')).readParquet(input, request),
-  write: async (output, request, existing) => (await import('./writer.ts')).openWriter(output, request, existing),
+  ignoresSizes: true,
+  read: async (input, request) => (await import('./read/table.ts')).readParquet(input, request),
+  write: async (output, request, existing) => (await import('./write/writer.ts')).openWriter(output, request, existing),
 };
 
 export const parquetAdapter: Adapter = { formats: [parquet] };

@@ -1,10 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { copy, Decimal, type Field, fromRecords, source } from 'decant';
+import fc from 'fast-check';
+import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../../scripts/programs.js';
 import { collect, readAll, readText, scratch } from '../../../test/helpers.ts';
 import { lacks } from '../../../test/servers/server.ts';
+import { dateOfDays, daysOfDate, FIRST_DAY, LAST_DAY } from '../src/calendar.ts';
 
 async function written(type: Field['type'], values: readonly unknown[]) {
   const path = scratch()('t.parquet');
@@ -23,6 +26,7 @@ test.each([
   ['decimal', [1e30, 1e-30, Number.NaN]],
   ['datetime', ['2024-01-01T00:00:00.123456789012']],
   ['datetime', ['0001-01-01T00:00:00', '2024-01-01T00:00:00.123456789']],
+  ['timestamp', ['2024-01-01T00:00:00Z', '9999-12-31T23:00:00-05:00']],
 ] as const)('writes a %s column that no Parquet type holds as text, and reads it back', async (type, values) => {
   const { path, codes } = await written(type, values);
   expect(codes).toEqual(['WRITTEN_AS_TEXT']);
@@ -43,14 +47,14 @@ test('splits into row groups, which are its partitions', async () => {
     (
       await written(
         'integer',
-        Array.from({ length: 420_000 }, (_, index) => index),
+        Array.from({ length: 140_000 }, (_, index) => index),
       )
     ).path,
   );
   const partitions = await input.partitions();
   expect(partitions).toHaveLength(2);
   const last = (await collect(input.batches({ partition: partitions[1] }))).at(-1);
-  expect([last?.rows().at(-1), last?.positions[last.length - 1]]).toEqual([[419_999], 420_000]);
+  expect([last?.rows().at(-1), last?.positions[last.length - 1]]).toEqual([[139_999], 140_000]);
 });
 
 test('is recognised by content, and says when it is cut short or encrypted', async () => {
@@ -60,6 +64,56 @@ test('is recognised by content, and says when it is cut short or encrypted', asy
   await expect(
     readText(Buffer.concat([bytes.subarray(0, -1), Buffer.from('E')]), { name: 'a.parquet' }),
   ).rejects.toThrow(/encrypted/);
+});
+
+test('counts days as Date does', () => {
+  const cycle = Array.from({ length: 146_097 }, (_, index) => index - 30_000);
+  const wrong = [FIRST_DAY, LAST_DAY, ...cycle].filter((days) => {
+    const date = new Date(days * 86_400_000);
+    const [year, month, day] = [date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate()];
+    return dateOfDays(days) !== year * 10_000 + month * 100 + day || daysOfDate(year, month, day) !== days;
+  });
+  expect(wrong).toEqual([]);
+});
+
+test.each([
+  ['integer', 7, 2n ** 64n],
+  ['decimal', -1.5, 0.125],
+  ['decimal', 1.5, Number.POSITIVE_INFINITY],
+  ['timestamp', '1969-12-31T23:59:59.5Z', '2024-01-01T00:00:00.123456789Z'],
+] as const)('widens earlier row groups of %s when the last value needs it', async (type, usual, last) => {
+  const values = [...Array(135_000).fill(usual), null, last];
+  const read = (await readAll((await written(type, values)).path)).rows.flat();
+  expect([read.length, new Set(read.slice(0, -2)), read.slice(-2)]).toEqual([135_002, new Set([usual]), [null, last]]);
+});
+
+test.each([
+  ['DELTA_BYTE_ARRAY', 'STRING', ['apple', 'apply', null, '', 'é', 'è']],
+  ['DELTA_LENGTH_BYTE_ARRAY', 'STRING', ['apple', null, '', 'é']],
+  ['DELTA_BINARY_PACKED', 'INT32', [5, null, -(2 ** 31), 2 ** 31 - 1]],
+  ['BYTE_STREAM_SPLIT', 'DOUBLE', [0.1, null, -0]],
+  ['RLE', 'BOOLEAN', [true, null, false]],
+] as const)('reads %s over several pages', async (encoding, type, some) => {
+  const data = Array(900).fill(some).flat();
+  const bytes = parquetWriteBuffer({ columnData: [{ name: 'v', type, data, encoding }], pageSize: 1000 });
+  expect((await readText(new Uint8Array(bytes))).rows.flat()).toEqual(data);
+});
+
+test('keeps batches small when a dictionary repeats a long string', async () => {
+  const { path } = await written('string', Array(100).fill('x'.repeat(200_000)));
+  const lengths = (await collect(source(path).batches())).map(({ length }) => length);
+  expect(Math.max(...lengths)).toBeLessThan(25);
+});
+
+test('notices a changed byte, and a string that is not UTF-8', async () => {
+  const ours = readFileSync((await written('string', ['a value'])).path);
+  ours[ours.indexOf('a value')]++;
+  await expect(readText(ours)).rejects.toThrow(/field "v".*checksum/);
+  const theirs = Buffer.from(parquetWriteBuffer({ columnData: [{ name: 'v', data: ['one', 'two'] }] }));
+  // Only together would they be a character.
+  theirs[theirs.indexOf('one') + 2] = 0xc3;
+  theirs[theirs.indexOf('two')] = 0xa9;
+  await expect(readText(theirs)).rejects.toThrow(/field "v".*not valid UTF-8/);
 });
 
 describe.skipIf(lacks('duckdb'))('DuckDB', () => {
@@ -146,6 +200,67 @@ describe.skipIf(lacks('duckdb'))('DuckDB', () => {
       expect((await readAll(path)).rows).toEqual(Array.from({ length: 9000 }, (_, n) => [n, `x${n % 7}`, n / 4]));
     },
   );
+
+  test('agrees with us on random values, on their bounds, and after writing them again', async () => {
+    const digits = (most: number) => fc.bigInt({ min: 1n - 10n ** BigInt(most), max: 10n ** BigInt(most) - 1n });
+    const scaled = (most: number) =>
+      digits(most).map((whole) =>
+        `${whole < 0 ? '-' : ''}${String(whole < 0 ? -whole : whole).padStart(4, '0')}`.replace(/...$/, '.$&'),
+      );
+    const moment = (from: string, to: string) =>
+      fc.date({ min: new Date(from), max: new Date(to), noInvalidDate: true }).map((date) => date.toISOString());
+    const anyMoment = moment('0001-01-02', '9999-12-30');
+    const columns: [Field['type'], string, fc.Arbitrary<unknown>][] = [
+      ['integer', 'BIGINT', fc.oneof(digits(3), digits(16), digits(18))],
+      ['decimal', 'DECIMAL(18,3)', fc.oneof(scaled(4), scaled(16), scaled(18))],
+      ['decimal', 'DECIMAL(38,3)', fc.oneof(scaled(4), scaled(16), scaled(38))],
+      ['float', 'DOUBLE', fc.double({ noNaN: true, noDefaultInfinity: true }).filter(Boolean)],
+      ['boolean', 'BOOLEAN', fc.boolean()],
+      ['string', 'VARCHAR', fc.string({ unit: fc.constantFrom(...'az é\ufb01😀'), minLength: 1, maxLength: 30 })],
+      ['string', 'VARCHAR', fc.constantFrom('a', 'ab', 'abcde', 'abcdf')],
+      ['date', 'DATE', anyMoment.map((iso) => iso.slice(0, 10))],
+      ['time', 'TIME', anyMoment.map((iso) => `${iso.slice(11, -1)}001`)],
+      ['timestamp', 'TIMESTAMPTZ', anyMoment.map((iso) => iso.replace('Z', '-03:30'))],
+      ['datetime', 'TIMESTAMP_NS', moment('1678-01-01', '2262-01-01').map((iso) => iso.replace('Z', '000001'))],
+    ];
+    const rows = fc.sample(fc.tuple(...columns.map(([, , cells]) => fc.option(cells))), { seed: 1, numRuns: 1500 });
+    const names = columns.map((_, index) => `c${index}`);
+    const at = scratch({
+      't.csv': [names, ...rows].map((row) => row.map((cell) => (cell === null ? '' : `"${cell}"`))).join('\n'),
+    });
+    await copy(at('t.csv'), at('ours.parquet'), {
+      types: Object.fromEntries(columns.map(([type], index) => [names[index], type])),
+    });
+    const [csv, ours] = [
+      `read_csv('${at('t.csv')}', types = [${columns.map(([, type]) => `'${type}'`)}])`,
+      `'${at('ours.parquet')}'`,
+    ];
+    expect(duckdb(`FROM ${ours}`)).toBe(duckdb(`FROM ${csv}`));
+    // A wrong bound would have DuckDB skip the row group.
+    const extremes = (from: string) =>
+      names.flatMap((name) =>
+        ['min', 'max'].map(
+          (end) =>
+            `SET VARIABLE v = (SELECT ${end}(${name}) FROM ${csv}); SELECT count(*) FROM ${from} WHERE ${name} = getvariable('v');`,
+        ),
+      );
+    expect(duckdb(extremes(ours).join(''))).toBe(duckdb(extremes(csv).join('')));
+    await copy(fromDuckdb(`FROM ${csv}`), at('back.csv'));
+    expect(duckdb(`FROM ${csv.replace('t.csv', 'back.csv')}`)).toBe(duckdb(`FROM ${csv}`));
+  });
+
+  test('writes lists that span batches, and members with awkward names', async () => {
+    const path = fromDuckdb(
+      `SELECT range(range % 7) AS l, {'a.b': 1, a: {b: 2}, __proto__: range} AS s FROM range(9000)`,
+    );
+    const list = (length: number) => Array.from({ length }, (_, index) => index);
+    const expected = list(9000).map((n) => `[${JSON.stringify(list(n % 7))},{"a.b":1,"a":{"b":2},"__proto__":${n}}]`);
+    expect((await readAll(path)).rows.map((row) => JSON.stringify(row))).toEqual(expected);
+  });
+
+  test('writes an infinite date inside a list, which stops the reading', async () => {
+    await expect(readAll(fromDuckdb("SELECT ['infinity'::DATE] AS days"))).rejects.toThrow(/"days".*after the year/);
+  });
 
   test('writes an infinite date, which is a bad row', async () => {
     const path = fromDuckdb("SELECT 1 AS id, 'infinity'::DATE AS day");

@@ -1,11 +1,10 @@
-// Turns Parquet's groups into JSON values. They arrive as the schema has them: an object for each group, an array for
-// whatever is repeated.
-import { decimalFrom, type JsonValue, RunError, textOf } from '@decant/core';
+// Turns Parquet's groups into JSON values. hyparquet assembles them as the schema has them: an object for each group,
+// with its members by their indexes, and an array for whatever is repeated.
+import { type JsonValue, RunError, textOf } from '@decant/core';
 import type { SchemaTree } from 'hyparquet';
-import { leafOf, type Physical } from './leaves.ts';
 
 type Reader = (value: unknown) => JsonValue;
-type Group = Record<string, unknown>;
+type Group = Record<number, unknown>;
 
 function kindOf({ element }: SchemaTree): string | undefined {
   return element.logical_type?.type ?? element.converted_type;
@@ -19,18 +18,19 @@ export function isNested(node: SchemaTree): boolean {
   return node.children.length > 0 || isRepeated(node);
 }
 
-function leafReader({ element }: SchemaTree): Reader {
-  const { field, read } = leafOf(element);
-  if (field.type === 'decimal') return (value) => decimalFrom(String(read(value as Physical)));
-  // Inside JSON, bytes are base64.
-  return field.type === 'binary'
-    ? (value) => textOf(read(value as Physical) ?? '')
-    : (value) => read(value as Physical) as JsonValue;
+/** The tree for hyparquet, which would confuse names such as `a.b` and `__proto__`, and convert what is annotated. */
+export function bareTreeOf({ element, children, count }: SchemaTree, path = ['0']): SchemaTree {
+  return {
+    element: { name: path[path.length - 1], repetition_type: element.repetition_type },
+    children: children.map((child, index) => bareTreeOf(child, [...path, String(index)])),
+    count,
+    path,
+  };
 }
 
 function structReader({ children }: SchemaTree): Reader {
   const members = children.map((child) => [child.element.name, readerOf(child)] as const);
-  return (group) => Object.fromEntries(members.map(([name, read]) => [name, read((group as Group)[name])]));
+  return (group) => Object.fromEntries(members.map(([name, read], index) => [name, read((group as Group)[index])]));
 }
 
 /** The format's rules for older lists: the repeated field is the item itself, unless it only wraps one. */
@@ -40,22 +40,19 @@ function listReader(list: SchemaTree, repeated: SchemaTree): Reader {
   const isWrapper =
     repeated.children.length === 1 && !isRepeated(item) && name !== 'array' && name !== `${list.element.name}_tuple`;
   const read = isWrapper ? readerOf(item) : oneReaderOf(repeated);
-  return (group) =>
-    ((group as Group)[name] as Group[]).map((entry) => read(isWrapper ? entry[item.element.name] : entry));
+  return (group) => ((group as Group)[0] as Group[]).map((entry) => read(isWrapper ? entry[0] : entry));
 }
 
 function mapReader(entries: SchemaTree): Reader {
-  const [key, value] = entries.children.map((child) => ({ name: child.element.name, read: readerOf(child) }));
-  const pairOf = (entry: Group): [string, JsonValue] => [
-    textOf(key.read(entry[key.name]) ?? ''),
-    value.read(entry[value.name]),
-  ];
-  return (group) => Object.fromEntries(((group as Group)[entries.element.name] as Group[]).map(pairOf));
+  const [readKey, readValue] = entries.children.map(readerOf);
+  const pairOf = (entry: Group): [string, JsonValue] => [textOf(readKey(entry[0]) ?? ''), readValue(entry[1])];
+  return (group) => Object.fromEntries(((group as Group)[0] as Group[]).map(pairOf));
 }
 
 function oneReaderOf(node: SchemaTree): Reader {
   const [first] = node.children;
-  if (!first) return leafReader(node);
+  // Inside JSON, bytes are base64.
+  if (!first) return (value) => (value instanceof Uint8Array ? textOf(value) : (value as JsonValue));
   const kind = kindOf(node);
   if (kind === 'VARIANT') {
     throw new RunError('UNSUPPORTED', "Parquet's VARIANT type is not read.", {

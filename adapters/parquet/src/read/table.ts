@@ -7,22 +7,21 @@ import {
   listNames,
   namesOf,
   type Partition,
-  packText,
   quote,
   type RawBatch,
   type ReadRequest,
   RunError,
   range,
   type Table,
-  type Value,
-  ValueColumn,
 } from '@decant/core';
 import type { SchemaTree } from 'hyparquet';
-import { ParquetFile } from './file.ts';
-import { leafOf, type Physical } from './leaves.ts';
-import { isNested, readerOf } from './nesting.ts';
+import { type ColumnReader, columnReaderFor } from './columns.ts';
+import { damaged, ParquetFile } from './file.ts';
+import { leafOf } from './leaves.ts';
+import { isNested } from './nesting.ts';
 
 const CELLS_IN_BATCH = 1 << 16;
+const BYTES_IN_BATCH = 4 << 20;
 const MOST_ROWS_IN_BATCH = 4096;
 
 function storedField(node: SchemaTree): Field {
@@ -40,31 +39,38 @@ function fieldOf(node: SchemaTree, noted: Field | undefined): Field {
   return { ...noted, nullable: stored.nullable };
 }
 
-function columnReaderOf(node: SchemaTree): (values: readonly unknown[]) => Column {
-  if (isNested(node)) {
-    const read = readerOf(node);
-    return (values) => new ValueColumn(values.map(read));
+/** Runs something that decodes the file. */
+async function decoding<T>(field: string | undefined, action: () => Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (error) {
+    throw damaged(error, { field });
   }
-  const { field, read } = leafOf(node.element);
-  return (values) => {
-    const cells: Value[] = values.map((value) =>
-      value === null || value === undefined ? null : read(value as Physical),
-    );
-    return field.type === 'decimal' ? packText(cells as (string | null)[], 'decimal') : new ValueColumn(cells);
-  };
 }
 
-/** The values of a column's pages, in runs of one size. */
-function* runsOf(pages: readonly ArrayLike<unknown>[], size: number): Generator<unknown[], undefined> {
-  let run: unknown[] = [];
-  for (const page of pages) {
-    for (let index = 0; index < page.length; index++) {
-      if (run.push(page[index]) < size) continue;
-      yield run;
-      run = [];
-    }
+/** The columns of each batch of a row group, and how many rows they have. */
+async function* batchesOf(
+  readers: readonly ColumnReader[],
+  names: readonly string[],
+  rows: number,
+): AsyncGenerator<[Column[], number]> {
+  const step = Math.min(MOST_ROWS_IN_BATCH, Math.ceil(CELLS_IN_BATCH / readers.length));
+  const each = async <T>(action: (reader: ColumnReader) => Promise<T>): Promise<T[]> => {
+    const results: T[] = [];
+    for (const [index, reader] of readers.entries()) results.push(await decoding(names[index], () => action(reader)));
+    return results;
+  };
+  for (let left = rows; left > 0; ) {
+    const rowBytes = (await each((reader) => reader.bytesEach())).reduce((sum, bytes) => sum + bytes, 0);
+    const count = Math.min(left, step, Math.ceil(BYTES_IN_BATCH / rowBytes));
+    left -= count;
+    const columns = await each(async (reader) => {
+      const column = await reader.next(count);
+      if (left === 0 && !reader.isDone) throw new Error('a column has too many values');
+      return column;
+    });
+    yield [columns, count];
   }
-  yield run;
 }
 
 export async function tableOf(file: ParquetFile, { select }: Pick<ReadRequest, 'select'> = {}): Promise<Table> {
@@ -72,29 +78,30 @@ export async function tableOf(file: ParquetFile, { select }: Pick<ReadRequest, '
     (file.note === undefined ? [] : await fieldsOfNote(file.note)).map((field) => [field.name, field]),
   );
   const fields = file.columns.map((node) => fieldOf(node, noted.get(node.element.name)));
-  const repeated = namesOf(fields).filter((name, index, all) => all.indexOf(name) !== index);
+  const seen = new Set<string>();
+  const repeated = namesOf(fields).filter((name) => seen.size === seen.add(name).size);
   if (repeated.length > 0) throw new DataError('BAD_SYNTAX', `Several columns are named ${listNames(repeated)}.`);
   // With --expand, a selected name may be that of something inside a column.
-  const isSelected = ({ element: { name } }: SchemaTree): boolean =>
+  const isSelected = (name: string): boolean =>
     select?.some((wanted) => wanted === name || wanted.startsWith(`${name}.`)) ?? true;
-  const wanted = file.columns.filter(isSelected);
-  const names = wanted.map(({ element }) => element.name);
-  const readers = wanted.map(columnReaderOf);
-  const sizes = file.metadata.row_groups.map(({ num_rows }) => Number(num_rows));
-  const step = Math.min(MOST_ROWS_IN_BATCH, Math.ceil(CELLS_IN_BATCH / Math.max(1, names.length)));
+  const wanted = range(0, fields.length).filter((index) => isSelected(fields[index].name));
+  const names = wanted.map((index) => fields[index].name);
+  const openers = wanted.map((index) => columnReaderFor(file.columns[index]));
+  const sizes = file.groupSizes;
   const rowsBefore = (group: number): number => sizes.slice(0, group).reduce((sum, size) => sum + size, 0);
-  let reached = 0;
+  const total = rowsBefore(sizes.length);
+  let fraction = 0;
 
   async function* batches(partition?: Partition): AsyncGenerator<RawBatch> {
     const groups = partition?.group === undefined ? range(0, sizes.length) : [Number(partition.group)];
-    reached = rowsBefore(groups[0] ?? 0);
+    let reached = rowsBefore(groups[0] ?? 0);
     for (const group of groups.filter((index) => sizes[index] > 0)) {
-      const pages = await file.readGroup(group, names);
-      const runs = names.map((name) => runsOf(pages.get(name) ?? [], step));
-      for (const end = reached + sizes[group]; reached < end; ) {
-        const positions = range(reached + 1, Math.min(reached + step, end) + 1);
-        const columns = readers.map((read, index) => read(runs[index].next().value ?? []));
-        reached += positions.length;
+      const chunks = await decoding(undefined, () => file.chunksOf(group, wanted));
+      const readers = openers.map((open, index) => open(chunks[index], sizes[group]));
+      for await (const [columns, count] of batchesOf(readers, names, sizes[group])) {
+        const positions = range(reached + 1, reached + count + 1);
+        reached += count;
+        fraction = reached / total;
         yield { names, columns, positions, origin: { unit: 'row' } };
       }
     }
@@ -103,7 +110,7 @@ export async function tableOf(file: ParquetFile, { select }: Pick<ReadRequest, '
     fields,
     batches,
     partitions: async () => (sizes.length > 0 ? sizes.map((_, group) => ({ group })) : [{}]),
-    fractionRead: () => reached / (Number(file.metadata.num_rows) || 1),
+    fractionRead: () => fraction,
   };
 }
 
