@@ -89,8 +89,6 @@ export async function tableOf(file: ParquetFile, { select }: Pick<ReadRequest, '
   const openers = wanted.map((index) => columnReaderFor(file.columns[index]));
   const sizes = file.groupSizes;
   const rowsBefore = (group: number): number => sizes.slice(0, group).reduce((sum, size) => sum + size, 0);
-  const total = rowsBefore(sizes.length);
-  let fraction = 0;
 
   async function* batches(partition?: Partition): AsyncGenerator<RawBatch> {
     const groups = partition?.group === undefined ? range(0, sizes.length) : [Number(partition.group)];
@@ -101,7 +99,6 @@ export async function tableOf(file: ParquetFile, { select }: Pick<ReadRequest, '
       for await (const [columns, count] of batchesOf(readers, names, sizes[group])) {
         const positions = range(reached + 1, reached + count + 1);
         reached += count;
-        fraction = reached / total;
         yield { names, columns, positions, origin: { unit: 'row' } };
       }
     }
@@ -110,7 +107,6 @@ export async function tableOf(file: ParquetFile, { select }: Pick<ReadRequest, '
     fields,
     batches,
     partitions: async () => (sizes.length > 0 ? sizes.map((_, group) => ({ group })) : [{}]),
-    fractionRead: () => fraction,
   };
 }
 

@@ -74,13 +74,16 @@ export class ChunkWriter {
     return this.#values.length + this.#levels.length;
   }
 
-  add(column: Column): void {
+  /** Says `false` if there is a null that the chunk has no way to hold. */
+  add(column: Column): boolean {
     const levels = this.#levels;
     if (this.#values.length - (this.#pageEnds.at(-1) ?? START).bytes >= PAGE_BYTES) this.#endPage();
     levels.reserve(column.length);
     levels.length += column.length;
     const own = levels.bytes.subarray(levels.length - column.length, levels.length).fill(0);
-    this.#count += this.storage.append(column, this.#values, own);
+    const count = this.storage.append(column, this.#values, own);
+    this.#count += count;
+    return this.#isNullable || count === column.length;
   }
 
   /** Hands over what has been added, and starts afresh. */

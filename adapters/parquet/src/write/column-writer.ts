@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Column, converterFor, type Field } from '@decant/core';
+import { type Column, converterFor, DataError, type Field, type TextColumn } from '@decant/core';
 import type { SchemaElement } from 'hyparquet-writer';
 import { Chunk } from '../read/chunk.ts';
 import type { Codecs } from '../read/codecs.ts';
@@ -47,13 +47,12 @@ export class ColumnWriter {
   }
 
   async add(column: Column): Promise<void> {
-    if (!hasExtent(this.field.type)) return this.#chunk.add(column);
-    const cells = cellsOf(column, this.field);
-    this.#extent.see(cells);
-    if (!isDeepStrictEqual(this.#storage().element, this.#chunk.storage.element)) {
-      this.#chunk = await this.#readBack(this.flush());
-    }
-    this.#chunk.add(cells);
+    const cells = hasExtent(this.field.type) ? await this.#makeRoom(cellsOf(column, this.field)) : column;
+    if (this.#chunk.add(cells)) return;
+    // The core takes a source's word for it that a field has no nulls.
+    throw new DataError('BAD_VALUE', 'A value is missing, though the source says that the field is required.', {
+      field: this.field.name,
+    });
   }
 
   flush(): TypedChunk {
@@ -63,6 +62,14 @@ export class ColumnWriter {
   /** An earlier chunk, in the type that the column has now. */
   async settle(chunk: TypedChunk): Promise<EncodedChunk> {
     return isDeepStrictEqual(chunk.element, this.element) ? chunk : (await this.#readBack(chunk)).flush();
+  }
+
+  async #makeRoom(cells: TextColumn): Promise<TextColumn> {
+    this.#extent.see(cells);
+    if (!isDeepStrictEqual(this.#storage().element, this.#chunk.storage.element)) {
+      this.#chunk = await this.#readBack(this.flush());
+    }
+    return cells;
   }
 
   #storage(): Storage {
