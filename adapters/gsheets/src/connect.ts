@@ -11,12 +11,20 @@ async function connectByApi(id: string, sheetId: number | undefined): Promise<Co
   throw new RunError('NOT_FOUND', `It has no sheet with gid ${sheetId}.`);
 }
 
+function officeFile(): RunError {
+  return new RunError('UNSUPPORTED', "It is an Excel file in Google Drive, which the Sheets API can't open.", {
+    hint: 'Convert it with File > Save as Google Sheets.',
+  });
+}
+
 /** Through the API, or else as anyone with the link: a machine's default credentials often don't cover Sheets. */
 export function connect(location: Location): Promise<Connection> {
   const id = spreadsheetIdIn(location.address) ?? '';
   const sheetId = sheetIdIn(location);
   return connectByApi(id, sheetId).catch((error) => {
-    if (error instanceof RunError && error.code === 'CONNECTION_FAILED') return connectByLink(id, sheetId, error);
+    if (!(error instanceof RunError)) throw error;
+    if (error.code === 'CONNECTION_FAILED') return connectByLink(id, sheetId, error);
+    if (error.reason.includes('not supported for this document')) return connectByLink(id, sheetId, officeFile());
     throw error;
   });
 }

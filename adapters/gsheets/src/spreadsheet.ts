@@ -16,17 +16,25 @@ export interface Sheet {
   readonly metadata: readonly sheets_v4.Schema$DeveloperMetadata[];
 }
 
+/** The formula that stands for the empty string, which as a value would leave its cell blank. */
+export const EMPTY_TEXT = '=""';
+
 const SCOPE = 'https://www.googleapis.com/auth/spreadsheets';
 /** Google works on a request for up to 180 s. */
 const USUAL_TIMEOUT_SECONDS = 200;
 const PROPERTIES = 'properties(sheetId,title,hidden,sheetType,gridProperties(rowCount,columnCount))';
-const CELLS = 'data(rowData(values(effectiveValue,effectiveFormat(numberFormat))))';
+const CELLS = 'data(rowData(values(effectiveValue,effectiveFormat(numberFormat),userEnteredValue(formulaValue))))';
 
 function rethrowExplained(error: unknown): never {
   throw googleError(
     error,
     'Share the spreadsheet with the account of your credentials, and enable the Sheets API in its project.',
   );
+}
+
+/** Google gives no value for a formula whose result is empty, so only the formula tells such a cell from a blank one. */
+function withEmptyText(cell: Cell): Cell {
+  return cell.userEnteredValue?.formulaValue === EMPTY_TEXT ? { ...cell, effectiveValue: { stringValue: '' } } : cell;
 }
 
 function sheetOf({ properties = {}, developerMetadata }: sheets_v4.Schema$Sheet): Sheet {
@@ -82,7 +90,7 @@ export class Spreadsheet {
         hint: 'Run again.',
       });
     }
-    return (found.data?.[0]?.rowData ?? []).map(({ values }) => values ?? []);
+    return (found.data?.[0]?.rowData ?? []).map(({ values }) => (values ?? []).map(withEmptyText));
   }
 
   /**

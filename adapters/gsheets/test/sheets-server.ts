@@ -123,13 +123,19 @@ function withoutTrailing<T>(items: T[], isEmpty: (item: T) => boolean) {
   return items.slice(0, items.findLastIndex((item) => !isEmpty(item)) + 1);
 }
 
-function cellData({ value, format }: StoredCell = {}) {
-  const isFormula = value && 'formulaValue' in value;
-  const effectiveValue = isFormula ? (value.formulaValue === '=""' ? { stringValue: '' } : { numberValue: 2 }) : value;
-  return { ...(value && { effectiveValue }), ...(format && { effectiveFormat: { numberFormat: format } }) };
+/** Every formula gives 2, or else empty text, for which Google sends no value at all. */
+function cellData({ value, format }: StoredCell = {}, withFormulas: boolean) {
+  const effectiveValue = value?.formulaValue ? !value.formulaValue.includes('""') && { numberValue: 2 } : value;
+  return {
+    ...(effectiveValue && { effectiveValue }),
+    ...(withFormulas && value?.formulaValue && { userEnteredValue: value }),
+    ...(format && { effectiveFormat: { numberFormat: format } }),
+  };
 }
 
-function get(sheets: StoredSheet[], range: string | null) {
+function get(sheets: StoredSheet[], query: URLSearchParams) {
+  const range = query.get('ranges');
+  const withFormulas = /userEnteredValue/.test(query.get('fields') ?? '');
   const summary = ({ rows: _, metadata, ...properties }: StoredSheet) => ({
     properties: { ...properties, sheetType: 'GRID' },
     ...(metadata.length > 0 && !range && { developerMetadata: metadata }),
@@ -141,20 +147,23 @@ function get(sheets: StoredSheet[], range: string | null) {
   check(Number(first) <= sheet.gridProperties.rowCount, `Range (${range}) exceeds grid limits.`);
   const isEmpty = (data: object) => Object.keys(data).length === 0;
   const rows = Array.from(sheet.rows.slice(Number(first) - 1, Number(last)), (row = []) => {
-    const values = withoutTrailing(Array.from(row, cellData), isEmpty);
+    const values = withoutTrailing(
+      Array.from(row, (cell) => cellData(cell, withFormulas)),
+      isEmpty,
+    );
     return values.length > 0 ? { values } : {};
   });
   const rowData = withoutTrailing(rows, isEmpty);
   return { sheets: [{ ...summary(sheet), data: [rowData.length > 0 ? { rowData } : {}] }] };
 }
 
-export function useSheets() {
+export function useSheets(serve = useGoogle) {
   const books = new Map<string, StoredSheet[]>();
-  const google = useGoogle('DECANT_SHEETS_ENDPOINT', ({ url, body, method }: Call) => {
+  const google = serve('DECANT_SHEETS_ENDPOINT', ({ url, body, method }: Call) => {
     const [, id = '', isUpdate] = /^\/v4\/spreadsheets\/([\w-]+)(:batchUpdate)?$/.exec(url.pathname) ?? [];
     const sheets = books.get(id);
     if (!sheets) throw refusal(404, 'Requested entity was not found.');
-    if (!isUpdate) return get(sheets, url.searchParams.get('ranges'));
+    if (!isUpdate) return get(sheets, url.searchParams);
     check(method === 'POST' && body.length <= 2_000_000, 'The request is too large.');
     const { requests } = JSON.parse(String(body));
     check(requests.length > 0, 'Must specify at least one request.');

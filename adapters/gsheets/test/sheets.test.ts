@@ -66,6 +66,13 @@ describe('reading', () => {
     });
   });
 
+  test('a time keeps the date that its format hides, and a format that ends in UTC makes an instant', async () => {
+    const shown = (type: string, pattern: string) => ({ value: { numberValue: 45352.5 }, format: { type, pattern } });
+    const cells = [shown('TIME', 'h:mm'), shown('TIME', '[h]:mm'), shown('DATE_TIME', 'yyyy-mm-dd hh:mm" UTC"')];
+    const { url } = createSpreadsheet([sheetOf([['a', 'b', 'c'], cells])]);
+    expect((await readAll(url)).rows).toEqual([['2024-03-01T12:00:00', '1088460:00:00', '2024-03-01T12:00:00Z']]);
+  });
+
   test('judges cells as a workbook is judged', async () => {
     const { url } = createSpreadsheet([
       sheetOf([['n', 'zip'], [1.234, cell('12345', 'TEXT')], ['N/A', cell('67890', 'TEXT')], [1e-7]]),
@@ -156,6 +163,30 @@ describe('writing', () => {
     const { names, rows } = await readAll(url);
     expect(names).toEqual(Object.keys(records[0]));
     expect(rows).toEqual([...records, ...records].map(Object.values));
+  });
+
+  test('keeps the empty string apart from null', async () => {
+    const { url } = createSpreadsheet();
+    await copy(fromRecords(['', null, 'a', ''].map((text) => ({ text }))), `${url}#t`);
+    expect((await readAll(url)).rows).toEqual([[''], [null], ['a'], ['']]);
+  });
+
+  test('refuses two datasets whose names Google takes for the same', async () => {
+    const { url } = createSpreadsheet([sheetOf([['id'], [0]], { title: 'a' })]);
+    const folder = scratch({ 'a.csv': 'id\n1\n', 'A.tsv': 'id\n2\n' })();
+    await expect(copy(folder, url, { mode: 'replace' })).rejects.toThrow('Two datasets');
+    expect((await readAll(url)).rows).toEqual([[0]]);
+  });
+
+  test('does not append under a header that another run has replaced', async () => {
+    const { url } = createSpreadsheet();
+    await copy(people(1), `${url}#t`);
+    const output = target(`${url}#t`, { mode: 'append' });
+    await output.append({ id: 2, name: 'n2' });
+    await output.prepare();
+    await copy(fromRecords([{ price: 5, town: 'Ely' }]), `${url}#t`, { mode: 'replace' });
+    await expect(output.commit()).rejects.toMatchObject({ code: 'CHANGED_MEANWHILE' });
+    expect((await readAll(url)).rows).toEqual([[5, 'Ely']]);
   });
 
   test('replaces the cells of a sheet, and keeps the sheet', async () => {
@@ -253,6 +284,26 @@ describe('credentials', () => {
     expect(error.message).toContain('Share the spreadsheet');
     expect(inspect(error, { depth: 9 })).not.toContain(TOKEN);
     expect(google.calls.map(({ headers }) => 'authorization' in headers)).toEqual([true, false]);
+  });
+
+  test('that have expired are named as the cause, after the link has been tried', async () => {
+    const path = process.env.GOOGLE_APPLICATION_CREDENTIALS ?? '';
+    const key = readFileSync(path, 'utf8').replace('/token', '/expired');
+    vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', scratch({ key })('key'));
+    google.fault = () => new Answer(400, { error: 'invalid_grant' });
+    await expect(readAll(createSpreadsheet().url)).rejects.toThrow(
+      /refused the credentials.*by its link.*Log in again/,
+    );
+  });
+
+  test('an Excel file in Drive, which the API refuses, is read by its link', async () => {
+    const path = scratch()('book.xlsx');
+    await copy(people(1), `${path}#t`);
+    const refused = refusal(400, 'This operation is not supported for this document', 'failedPrecondition');
+    google.fault = ({ url }) => (url.pathname.endsWith('/export') ? new Answer(200, readFileSync(path)) : refused);
+    const { url } = createSpreadsheet();
+    expect((await readAll(url)).rows).toEqual(rowsOf(1));
+    await expect(copy(people(2), `${url}#t`)).rejects.toThrow('Save as Google Sheets');
   });
 
   test('follow no redirect', async () => {

@@ -7,7 +7,7 @@ import {
   serialOfIso,
   type Value,
 } from '@decant/core';
-import type { Cell } from '../spreadsheet.ts';
+import { type Cell, EMPTY_TEXT } from '../spreadsheet.ts';
 
 export type Typed = string | number | boolean;
 type NumberFormat = NonNullable<NonNullable<Cell['userEnteredFormat']>['numberFormat']>;
@@ -36,8 +36,7 @@ export function typedOf(value: NonNullable<Value>, field: Field): Typed | undefi
 /** A `stringValue` is never parsed, so text can't become a formula, a number or a date. */
 export function cellOf(value: Typed | null): Cell {
   if (value === null) return {};
-  // An empty string would leave the cell empty, which is null.
-  if (value === '') return { userEnteredValue: { formulaValue: '=""' } };
+  if (value === '') return { userEnteredValue: { formulaValue: EMPTY_TEXT } };
   if (typeof value === 'string') return { userEnteredValue: { stringValue: value } };
   return { userEnteredValue: typeof value === 'number' ? { numberValue: value } : { boolValue: value } };
 }

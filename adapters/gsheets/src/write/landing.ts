@@ -1,4 +1,5 @@
 // The ways in which a filled staging sheet becomes, or becomes part of, the sheet that is wanted.
+import { isDeepStrictEqual } from 'node:util';
 import { alreadyExists, type Field, type Notify, pairFields, quote, RunError, type WriteRequest } from '@decant/core';
 import { cannotAppend } from '@decant/io';
 import { addNote, type Note, noteOf, noteText, replaceNote } from '../note.ts';
@@ -126,7 +127,8 @@ async function appending(spreadsheet: Spreadsheet, target: Sheet, request: Write
     growth: () => stage.rowCount * target.columnCount,
     async changes(stagingId, sheets) {
       const sheet = stillThere(sheets, target);
-      if (sheet.columnCount !== target.columnCount || sheet.rowCount < target.rowCount) {
+      const hasOtherFields = !isDeepStrictEqual(noteOf(sheet)?.fields, noteOf(target)?.fields);
+      if (hasOtherFields || sheet.columnCount !== target.columnCount || sheet.rowCount < target.rowCount) {
         throw new RunError('CHANGED_MEANWHILE', `The sheet ${quote(sheet.title)} was rearranged meanwhile.`, {
           hint: 'Run again.',
         });

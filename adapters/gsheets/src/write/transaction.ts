@@ -22,6 +22,7 @@ export class SheetsTransaction implements Transaction {
   readonly #spreadsheet: Spreadsheet;
   readonly #landings: Landing[] = [];
   readonly #stagings: Staging[] = [];
+  readonly #titles = new Set<string>();
   readonly #stop = new AbortController();
   #preparing: Promise<void> | undefined;
 
@@ -39,6 +40,12 @@ export class SheetsTransaction implements Transaction {
         hint: `A name has 1 to ${LONGEST_TITLE} characters.`,
       });
     }
+    if (this.#titles.has(dataset.toLowerCase())) {
+      throw new RunError('INVALID_OPTION', 'Two datasets would be written to this one sheet.', {
+        hint: 'Google takes names that differ only in letter case for the same.',
+      });
+    }
+    this.#titles.add(dataset.toLowerCase());
     const landing = await landingFor(this.#spreadsheet, request);
     this.#landings.push(landing);
     return landing.stage;

@@ -37,6 +37,12 @@ export function googleError(error: unknown, accessHint: string): DecantError {
     .replace(/(https?:\/\/[^\s?]*)\?\S*/g, '$1')
     .replace(/\.?$/, '.');
   if (status < 300) return new RunError('CONNECTION_FAILED', `Could not reach Google: ${said}`);
+  // The token service answers with a bare word, such as invalid_grant, where an API gives an object.
+  if (status < 500 && typeof responseOf(error)?.data?.error === 'string') {
+    return new RunError('CONNECTION_FAILED', `Google refused the credentials: ${said}`, {
+      hint: 'They may have expired or been revoked. Log in again, or make a new key.',
+    });
+  }
   if (status === 401 || status === 403) {
     return new RunError('CONNECTION_FAILED', `Google denied access: ${said}`, { hint: accessHint });
   }
