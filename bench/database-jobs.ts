@@ -32,7 +32,7 @@ async function drop(url: string, dataset: string) {
   await store.close();
 }
 
-function loading(url: string, setting: Setting): Entrant {
+export function loading(url: string, setting: Setting): Entrant {
   const to = `${url}#t`;
   return {
     name: 'Decant',
@@ -42,7 +42,7 @@ function loading(url: string, setting: Setting): Entrant {
   };
 }
 
-function exporting(url: string, to: string, setting: Setting): Entrant {
+export function exporting(url: string, to: string, setting: Setting): Entrant {
   run(decant('copy', setting.csv, `${url}#t`));
   return copying(`${url}#t`, to, setting);
 }

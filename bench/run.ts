@@ -9,6 +9,7 @@ import { FILE_JOBS } from './file-jobs.ts';
 import { decant } from './job.ts';
 import { NEIGHBOUR_JOBS } from './neighbour-jobs.ts';
 import { PIPELINE_JOBS } from './pipeline-jobs.ts';
+import { REMOTE_JOBS } from './remote-jobs.ts';
 import { type SHAPES, writeTable } from './tables.ts';
 
 const FOLDER = resolve('.cache/bench');
@@ -43,7 +44,13 @@ console.log(
   `${rowCount} rows; ${cpus().length} × ${cpus()[0].model}; Node ${process.version}; medians of ${options.rounds}\n`,
 );
 console.log("| Job | Decant | Peak memory | Peers (their time ÷ Decant's) |\n|---|---|---|---|");
-for (const [name, job] of Object.entries({ ...FILE_JOBS, ...DATABASE_JOBS, ...NEIGHBOUR_JOBS, ...PIPELINE_JOBS })) {
+for (const [name, job] of Object.entries({
+  ...FILE_JOBS,
+  ...DATABASE_JOBS,
+  ...NEIGHBOUR_JOBS,
+  ...REMOTE_JOBS,
+  ...PIPELINE_JOBS,
+})) {
   if (!new RegExp(options.only, 'i').test(name)) continue;
   const scratch = mkdtempSync(join(FOLDER, 'job-'));
   const cleanUps: (() => Promise<void>)[] = [];

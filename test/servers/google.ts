@@ -34,7 +34,7 @@ export type Fault = 'lost' | Answer | undefined;
  * Serves an API on loopback, with a token endpoint, and gives Google's clients credentials that lead only there. They
  * are of the federated kind, the one whose file can name its token endpoint.
  */
-export function useGoogle(endpointVariable: string, handle: (call: Call) => unknown) {
+export function googleServer(endpointVariable: string, handle: (call: Call) => unknown) {
   const folder = mkdtempSync(join(tmpdir(), 'decant-google-'));
   const google = {
     origin: '',
@@ -68,7 +68,7 @@ export function useGoogle(endpointVariable: string, handle: (call: Call) => unkn
     response.end(isRaw ? answer.body : JSON.stringify(answer.body));
   });
 
-  beforeAll(async () => {
+  async function start() {
     await once(server.listen(0, '127.0.0.1'), 'listening');
     google.origin = `http://127.0.0.1:${server.address().port}`;
     const credentials = {
@@ -81,29 +81,37 @@ export function useGoogle(endpointVariable: string, handle: (call: Call) => unkn
     };
     writeFileSync(join(folder, 'subject'), 'subject');
     writeFileSync(join(folder, 'credentials.json'), JSON.stringify(credentials));
+  }
+  const environment = () => ({
+    [endpointVariable]: google.origin,
+    METADATA_SERVER_DETECTION: 'none',
+    // On Google's own machines the clients ask a metadata server whatever that says.
+    GCE_METADATA_IP: google.origin,
+    GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'credentials.json'),
+    GOOGLE_CLOUD_PROJECT: 'shop',
+    // Keeps the clients from finding a developer's own login.
+    HOME: folder,
+    APPDATA: folder,
+    CLOUDSDK_CONFIG: folder,
+    NO_PROXY: '127.0.0.1',
+    DECANT_RETRY_PAUSE: '0.001',
   });
+  function stop() {
+    server.close().closeAllConnections();
+    rmSync(folder, { recursive: true, force: true });
+  }
+  return Object.assign(google, { start, environment, stop });
+}
+
+/** A `googleServer` for the tests of a file. */
+export const useGoogle: typeof googleServer = (...api) => {
+  const google = googleServer(...api);
+  beforeAll(google.start);
   beforeEach(() => {
     google.calls = [];
     google.fault = () => undefined;
-    const environment = {
-      [endpointVariable]: google.origin,
-      METADATA_SERVER_DETECTION: 'none',
-      // On Google's own machines the clients ask a metadata server whatever that says.
-      GCE_METADATA_IP: google.origin,
-      GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'credentials.json'),
-      GOOGLE_CLOUD_PROJECT: 'shop',
-      // Keeps the clients from finding a developer's own login.
-      HOME: folder,
-      APPDATA: folder,
-      CLOUDSDK_CONFIG: folder,
-      NO_PROXY: '127.0.0.1',
-      DECANT_RETRY_PAUSE: '0.001',
-    };
-    for (const [name, value] of Object.entries(environment)) vi.stubEnv(name, value);
+    for (const [name, value] of Object.entries(google.environment())) vi.stubEnv(name, value);
   });
-  afterAll(() => {
-    server.close().closeAllConnections();
-    rmSync(folder, { recursive: true, force: true });
-  });
+  afterAll(google.stop);
   return google;
-}
+};

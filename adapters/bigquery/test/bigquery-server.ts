@@ -118,7 +118,7 @@ function page({ fields, rows }: StoredTable, parameters: URLSearchParams) {
   };
 }
 
-export function useBigQuery() {
+export function useBigQuery(serve = useGoogle) {
   const datasets = new Map<string, Map<string, StoredTable>>();
   const jobs = new Map<string, { configuration; pollsLeft: number; errorResult?: object }>();
   const uploads: { job; data: Buffer; isComplete?: boolean }[] = [];
@@ -166,7 +166,7 @@ export function useBigQuery() {
     return start(job, undefined, results.get(sql)?.polls ?? 1);
   }
 
-  const google = useGoogle('BIGQUERY_EMULATOR_HOST', (call: Call) => {
+  const google = serve('BIGQUERY_EMULATOR_HOST', (call: Call) => {
     const { url, method, body } = call;
     if (url.pathname.startsWith('/upload/')) {
       if (method === 'PUT') return receive(call);
