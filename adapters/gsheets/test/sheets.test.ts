@@ -303,7 +303,7 @@ describe('credentials', () => {
     google.fault = ({ url }) => (url.pathname.endsWith('/export') ? new Answer(200, readFileSync(path)) : refused);
     const { url } = createSpreadsheet();
     expect((await readAll(url)).rows).toEqual(rowsOf(1));
-    await expect(copy(people(2), `${url}#t`)).rejects.toThrow('Save as Google Sheets');
+    await expect(copy(people(2), `${url}#new`)).rejects.toThrow('Save as Google Sheets');
   });
 
   test('follow no redirect', async () => {
