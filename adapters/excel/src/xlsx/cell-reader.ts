@@ -135,8 +135,8 @@ class CellReader {
   }
 
   #addNumber(): void {
-    const { bytes, length } = this.#value;
-    const shape = this.#look === 'number' || this.#look === 'text' ? scanNumber(bytes, 0, length) : -1;
+    const { bytes, view, length } = this.#value;
+    const shape = this.#look === 'number' || this.#look === 'text' ? scanNumber(view, 0, length) : -1;
     const isWhole = (shape & ~SHAPE.negative) <= SHAPE.wholeMask;
     const isShortest = length <= LONGEST_SURE_NUMBER && !(shape & SHAPE.exponent) && bytes[length - 1] !== ZERO;
     // Other numbers are doubles with digits to spare: Excel saves 5.1 as 5.0999999999999996.
@@ -155,8 +155,8 @@ class CellReader {
   }
 
   #number(): number {
-    const { bytes, length } = this.#value;
-    const short = scanNumber(bytes, 0, length) < 0 ? Number.NaN : readShortNumber(bytes, 0, length);
+    const { bytes, view, length } = this.#value;
+    const short = scanNumber(view, 0, length) < 0 ? Number.NaN : readShortNumber(bytes, 0, length);
     return Number.isNaN(short) ? Number(this.#text() || Number.NaN) : short;
   }
 

@@ -35,7 +35,7 @@ export function packedPlainly(cells: Column, field: Field): TextColumn {
 }
 
 /** Tells from its bytes that a cell of text is fine, which spares making its value. */
-export type QuickPass = (bytes: Buffer, start: number, end: number) => boolean;
+export type QuickPass = (bytes: Buffer, start: number, end: number, view: DataView) => boolean;
 
 export function shorterThan(length: number): QuickPass {
   return (_, start, end) => end - start < length;
@@ -46,7 +46,7 @@ export const isShortNumber: QuickPass = (bytes, start, end) => !Number.isNaN(rea
 
 export function allPass({ text, bounds, first, step, length }: TextColumn, passes: QuickPass): boolean {
   for (let row = 0, at = first; row < length; row++, at += step) {
-    if (bounds[at] < bounds[at + 1] && !passes(text.bytes, bounds[at], bounds[at + 1])) return false;
+    if (bounds[at] < bounds[at + 1] && !passes(text.bytes, bounds[at], bounds[at + 1], text.view)) return false;
   }
   return true;
 }
@@ -60,7 +60,8 @@ export function rowsWhere(cells: Column, fails: (value: NonNullable<Value>) => b
   if (passes && cells instanceof TextColumn) {
     const { text, bounds, step, length } = cells;
     for (let row = 0, at = cells.first; row < length; row++, at += step) {
-      if (bounds[at] < bounds[at + 1] && !passes(text.bytes, bounds[at], bounds[at + 1])) test(cells.get(row), row);
+      if (bounds[at] < bounds[at + 1] && !passes(text.bytes, bounds[at], bounds[at + 1], text.view))
+        test(cells.get(row), row);
     }
   } else cells.values().forEach(test);
   return rows;

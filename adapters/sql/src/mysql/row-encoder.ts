@@ -48,8 +48,8 @@ function spellingOf({ field: { type, scale = 0 } }: SqlColumn): Spelling {
     case 'decimal':
       return {
         spell: (value) => withoutExponent(textOf(value)),
-        suits(bytes, start, end) {
-          const shape = scanNumber(bytes, start, end);
+        suits(_, start, end, view) {
+          const shape = scanNumber(view, start, end);
           return shape >= 0 && !(shape & SHAPE.exponent) && ((shape >> SHAPE.scaleShift) & SHAPE.scaleMask) <= scale;
         },
       };

@@ -52,7 +52,7 @@ export function hasType(column: Column, type: FieldType): boolean {
 /** Spares the numbers that are already plain the cost of a full reading. */
 function isPlainNumberAt(column: TextColumn, row: number, type: FieldType): boolean {
   const at = column.first + row * column.step;
-  const shape = scanNumber(column.text.bytes, column.bounds[at], column.bounds[at + 1]);
+  const shape = scanNumber(column.text.view, column.bounds[at], column.bounds[at + 1]);
   if (shape < 0) return false;
   const isShort = !(shape & SHAPE.exponent) && column.bounds[at + 1] - column.bounds[at] <= 15;
   return type === 'decimal' || (type === 'float' ? isShort : (shape & ~SHAPE.negative) <= SHAPE.wholeMask);

@@ -150,7 +150,7 @@ export class Evidence {
 
   #skipNumbers(column: TextColumn, from: number, positions: ArrayLike<number>): number {
     const { bounds, step, length } = column;
-    const { bytes } = column.text;
+    const { view } = column.text;
     const { numbers } = this;
     const certain = column.type !== 'untyped';
     const isSheet = column.text instanceof SheetText;
@@ -161,7 +161,7 @@ export class Evidence {
       const start = bounds[at];
       const end = bounds[at + 1];
       if (start === end) continue;
-      const shape = scanNumber(bytes, start, end);
+      const shape = scanNumber(view, start, end);
       if (shape < 0 || shape & SHAPE.exponent || end - start > longest) break;
       numbers.addPlain(shape, positions[row], certain || (isSheet && isNumberCell(column, row)));
       count++;
@@ -228,7 +228,7 @@ export class Evidence {
     position: number,
     certain: boolean,
   ): Kind | undefined {
-    const number = scanNumber(text.bytes, start, end);
+    const number = scanNumber(text.view, start, end);
     if (number >= 0 && !(number & SHAPE.exponent)) {
       this.numbers.addPlain(number, position, certain);
       const isDouble = certain && text instanceof SheetText && (number >> SHAPE.scaleShift) & SHAPE.scaleMask;

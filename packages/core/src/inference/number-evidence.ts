@@ -66,7 +66,7 @@ export class NumberEvidence {
     const scale = (shape >> SHAPE.scaleShift) & SHAPE.scaleMask;
     const extent = this.#extents['.'];
     if (whole > extent.whole) extent.whole = whole;
-    if (shape & SHAPE.negative) this.#hasNegative = true;
+    if (!this.#hasNegative && shape & SHAPE.negative) this.#hasNegative = true;
     this.#count++;
     if (scale === 0) {
       if (whole > this.#longestBareInteger) this.#longestBareInteger = whole;

@@ -1,4 +1,5 @@
 // Recognises values in plain form straight from their bytes. Every other spelling takes the slower path by strings.
+import { firstFlagged } from '../batch/words.ts';
 import { LIMITS } from '../limits.ts';
 import { DOUBLE_DIGITS } from '../values/decimal.ts';
 
@@ -14,10 +15,14 @@ const UPPER_Z = 0x5a;
 const POWERS_OF_TEN = Float64Array.from({ length: DOUBLE_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 const MOST_DIGITS: number = LIMITS.digits;
 
-function skipDigits(bytes: Uint8Array, from: number, end: number): number {
-  let at = from;
-  while (at < end && (bytes[at] - ZERO) >>> 0 <= 9) at++;
-  return at;
+/** Four bytes at a time, so that numbers of different lengths mostly take the same branches. */
+function skipDigits(view: DataView, from: number, end: number): number {
+  for (let at = from; at < end; at += 4) {
+    const digits = view.getInt32(at, true) ^ 0x30303030;
+    const aboveNine = ((digits + 0x76767676) | digits) & 0x80808080;
+    if (aboveNine !== 0) return Math.min(end, at + firstFlagged(aboveNine));
+  }
+  return end;
 }
 
 /** The shape of a plain number, packed so that a hot loop allocates nothing. */
@@ -29,25 +34,33 @@ export const SHAPE = {
   exponent: 1 << 21,
 } as const;
 
-/** The shape of a number as JSON writes it, or -1. A whole part of `0` counts as no digits. */
-export function scanNumber(bytes: Uint8Array, start: number, end: number): number {
-  if (end - start > MOST_DIGITS) return -1;
-  const first = bytes[start] === MINUS ? start + 1 : start;
-  let at = skipDigits(bytes, first, end);
-  const leadingZero = bytes[first] === ZERO;
-  if (at === first || (leadingZero && at > first + 1)) return -1;
-  let shape = (leadingZero ? 0 : at - first) | (first > start ? SHAPE.negative : 0);
+/** The shape of a number as JSON writes it, or -1. A whole part of `0` counts as no digits. It reads up to three bytes past `end`. */
+export function scanNumber(view: DataView, start: number, end: number): number {
+  if (end <= start || end - start > MOST_DIGITS) return -1;
+  // Arithmetic, since signs and zeros come too irregularly for a branch to be guessed.
+  const sign = ((view.getUint8(start) ^ MINUS) - 1) >>> 31;
+  const first = start + sign;
+  let at = skipDigits(view, first, end);
+  const leadingZero = ((view.getUint8(first) ^ ZERO) - 1) >>> 31;
+  const whole = at - first - leadingZero;
+  if (at === first || (whole & -leadingZero) !== 0) return -1;
+  let shape = whole | (-sign & SHAPE.negative);
   if (at === end) return shape;
-  if (bytes[at] === POINT) {
+  if (view.getUint8(at) === POINT) {
     const fraction = at + 1;
-    at = skipDigits(bytes, fraction, end);
+    at = skipDigits(view, fraction, end);
     if (at === fraction) return -1;
     shape |= (at - fraction) << SHAPE.scaleShift;
     if (at === end) return shape;
   }
-  if ((bytes[at++] | 0x20) !== LOWER_E) return -1;
-  if (bytes[at] === MINUS || bytes[at] === PLUS) at++;
-  return at < end && end - at <= 3 && skipDigits(bytes, at, end) === end ? shape | SHAPE.exponent : -1;
+  return isExponent(view, at, end) ? shape | SHAPE.exponent : -1;
+}
+
+function isExponent(view: DataView, start: number, end: number): boolean {
+  const sign = view.getUint8(start + 1);
+  const digits = sign === MINUS || sign === PLUS ? start + 2 : start + 1;
+  const isMarked = (view.getUint8(start) | 0x20) === LOWER_E;
+  return isMarked && digits < end && end - digits <= 3 && skipDigits(view, digits, end) === end;
 }
 
 /** The short number that was last read: its signed digits without the point, and how many came after the point. */
@@ -129,7 +142,7 @@ export function scanTime(bytes: Uint8Array, start: number, end: number): number 
   at += 8;
   if (at < end && bytes[at] === POINT) {
     const fraction = at + 1;
-    at = skipDigits(bytes, fraction, end);
+    for (at = fraction; at < end && (bytes[at] - ZERO) >>> 0 <= 9; ) at++;
     if (at === fraction || at - fraction > MOST_FRACTION_DIGITS) return -1;
     shape |= (at - fraction) << TIME.fractionShift;
   }

@@ -112,7 +112,7 @@ export class Shapes {
     const isWorded = hasLetters(patterns.starts[place], patterns.ends[place]);
     if (isWorded && patternBytes[patterns.starts[place]] !== DIGIT)
       return isPlainBoolean(view, start, end) ? BOOLEAN : TEXT;
-    const number = scanNumber(bytes, start, end);
+    const number = scanNumber(view, start, end);
     if (number >= 0) return (number & ~SHAPE.negative) <= SHAPE.wholeMask ? INTEGER : DECIMAL;
     const time = scanTime(bytes, start, end);
     if (time >= 0) return FIRST_TIME + (time & TIME.kindMask);
