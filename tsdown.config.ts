@@ -42,6 +42,16 @@ const node = defineConfig({
   checks: { pluginTimings: false },
 });
 
+/** A bundle of its own, a tenth the size of the shared one, because a reading waits for it to load. */
+const readingWorker = defineConfig({
+  entry: 'src/reading-worker.ts',
+  platform: 'node',
+  target: 'node20.19',
+  dts: false,
+  outputOptions: { comments: false, codeSplitting: false },
+  logLevel: 'warn',
+});
+
 const page = defineConfig({
   entry: { page: 'packages/service/src/page/browser/main.ts' },
   tsconfig: 'packages/service/src/page/browser/tsconfig.json',
@@ -51,4 +61,4 @@ const page = defineConfig({
   logLevel: 'warn',
 });
 
-export default [node, page];
+export default [node, readingWorker, page];

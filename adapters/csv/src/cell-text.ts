@@ -1,4 +1,4 @@
-import { type Column, cellTextOf, type Field, isNumeric, packText, TextColumn } from '@decant/core';
+import { type Column, cellTextOf, type Field, isNumeric, packed, packText, TextColumn } from '@decant/core';
 
 /** Gives a column as the text to write. In a `string` column an empty slice is `""`; in any other it is null. */
 export type CellSpeller = (column: Column) => TextColumn;
@@ -7,7 +7,8 @@ const FORMULA_START = /^[=+\-@＝＋－＠\t\r\n]/;
 
 /** Plain text for each value, optionally changed on the way. */
 export function plainSpeller(field: Field, change?: (plain: string) => string): CellSpeller {
-  return (column) => {
+  return (given) => {
+    const column = change || field.type === 'json' ? given : packed(given);
     if (column instanceof TextColumn && !change && !field.scalars) return column;
     // Through its text, a number keeps its trailing zeros.
     const hasDigits = column instanceof TextColumn && isNumeric(column.type);

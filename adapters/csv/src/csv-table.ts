@@ -12,8 +12,9 @@ import {
 } from '@decant/core';
 import { Boundaries, openText, type TextSource } from '@decant/io';
 import { parsedGrids } from './parsed-grids.ts';
-import { canScan, type Stretch, scannedGrids } from './scanned-grids.ts';
+import { canScan, scannedGrids } from './scanned-grids.ts';
 import { type Sniffed, sniff } from './sniff.ts';
+import type { Stretch } from './splitter.ts';
 
 /** The table in a CSV file. Its partitions are byte ranges between rows, which the first reading marks as it goes. */
 export class CsvTable implements Table {

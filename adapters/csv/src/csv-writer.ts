@@ -1,12 +1,14 @@
 import {
   type Batch,
   type ByteSink,
+  type ByteWriter,
   type Field,
   type FormatWriter,
   illFormedCells,
   type Notify,
   NULL_BOUND,
   packText,
+  RecyclingSink,
   Sightings,
   type TextColumn,
 } from '@decant/core';
@@ -27,28 +29,31 @@ function isNullAt({ bounds, first, step, type }: TextColumn, row: number): boole
 export class CsvWriter implements FormatWriter {
   readonly fields: readonly Field[];
   readonly check = illFormedCells;
-  readonly #output: ByteSink;
+  readonly #output: RecyclingSink;
   readonly #spellers: readonly CellSpeller[];
   readonly #encoder: CsvEncoder;
   readonly #notify: Notify;
-  /** What goes before the first row. It waits for that row, so that an early failure leaves a stream untouched. */
-  #opening: Buffer = Buffer.alloc(0);
+  /** Writes what goes before the first row. It waits for that row, so that an early failure leaves a stream untouched. */
+  #writeOpening: ((writer: ByteWriter) => void) | undefined;
   /** Rows with no value at all, which a reader can't tell from blank lines. */
   #blankRows = new Sightings();
 
   constructor(output: ByteSink, { fields, spellers, style }: CsvPlan, notify: Notify) {
     this.fields = fields;
-    this.#output = output;
+    this.#output = new RecyclingSink(output);
     this.#spellers = spellers;
     this.#encoder = new CsvEncoder(style);
     this.#notify = notify;
   }
 
   startWithHeader(names: readonly string[], prefix: string): void {
-    this.#opening = Buffer.concat([
-      Buffer.from(prefix),
-      this.#encoder.encode(names.map((name) => packText([name], 'string'))),
-    ]);
+    this.#writeOpening = (writer) => {
+      writer.text(prefix);
+      this.#encoder.encode(
+        writer,
+        names.map((name) => packText([name], 'string')),
+      );
+    };
   }
 
   async write(batch: Batch): Promise<void> {
@@ -56,7 +61,7 @@ export class CsvWriter implements FormatWriter {
     const columns = Array.from(batch.columns, (column, index) => this.#spellers[index](column));
     this.#countBlankRows(columns, batch.positions);
     await this.#open();
-    await this.#output.write(this.#encoder.encode(columns));
+    await this.#output.write((writer) => this.#encoder.encode(writer, columns));
   }
 
   async finish(): Promise<void> {
@@ -68,9 +73,9 @@ export class CsvWriter implements FormatWriter {
   }
 
   async #open(): Promise<void> {
-    const opening = this.#opening;
-    this.#opening = Buffer.alloc(0);
-    if (opening.length > 0) await this.#output.write(opening);
+    const writeOpening = this.#writeOpening;
+    this.#writeOpening = undefined;
+    if (writeOpening) await this.#output.write(writeOpening);
   }
 
   #countBlankRows(columns: readonly TextColumn[], positions: ArrayLike<number>): void {

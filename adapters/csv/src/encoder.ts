@@ -1,5 +1,5 @@
 import {
-  ByteWriter,
+  type ByteWriter,
   bytesBelow,
   bytesEqual,
   type Dialect,
@@ -51,7 +51,6 @@ export class CsvEncoder {
   readonly #room: number;
   readonly #quote: number;
   readonly #escape: number;
-  #expectedBytes = 1024;
 
   constructor(style: Style) {
     this.#style = style;
@@ -64,12 +63,9 @@ export class CsvEncoder {
     this.#room = this.#delimiter.length + this.#lineEnd.length + 6;
   }
 
-  encode(columns: readonly TextColumn[]): Buffer {
-    const writer = new ByteWriter(this.#expectedBytes);
+  encode(writer: ByteWriter, columns: readonly TextColumn[]): void {
     const length = columns[0]?.length ?? 0;
     for (let row = 0; row < length; row++) this.#writeRow(writer, columns, row);
-    this.#expectedBytes = Math.ceil(writer.length * 1.05);
-    return writer.written();
   }
 
   #writeRow(writer: ByteWriter, columns: readonly TextColumn[], row: number): void {

@@ -2,7 +2,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { DataError, type Dialect, type Grid, LIMITS, packText, rowTooLong } from '@decant/core';
 import type { TextSource } from '@decant/io';
-import { UNCLOSED_HINT } from './scanned-grids.ts';
+import { UNCLOSED_HINT } from './splitter.ts';
 
 const GRID_BYTES = 256 * 1024;
 const LINE_END = /\r\n|\r|\n/;

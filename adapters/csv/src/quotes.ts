@@ -1,15 +1,24 @@
 import { NULL_BOUND, type TextColumn } from '@decant/core';
+import { nextStop } from './stops.ts';
 
 const LF = 0x0a;
 const CR = 0x0d;
 const BACKSLASH = 0x5c;
+/** Below this, a loop is faster than a call to copy. */
+const SHORT_RUN = 32;
 
 /** Turns each doubled quote into one, in place, and gives the cell's new end. */
-export function unescapeCell(bytes: Uint8Array, start: number, end: number, quote: number): number {
+export function unescapeCell(bytes: Uint8Array, stops: Int32Array, start: number, end: number): number {
+  const quote = bytes[end];
   let to = start;
-  for (let from = start; from < end; from++) {
-    bytes[to++] = bytes[from];
-    if (bytes[from] === quote) from++;
+  for (let from = start, at = start - 1; from < end; from = ++at + 1) {
+    do at = nextStop(stops, at + 1);
+    while (bytes[at] !== quote);
+    // Up to and including the first of a pair; the closing quote is not part of the cell.
+    const after = Math.min(at + 1, end);
+    if (after - from > SHORT_RUN) bytes.copyWithin(to, from, after);
+    else for (let each = from; each < after; each++) bytes[each - from + to] = bytes[each];
+    to += after - from;
   }
   return to;
 }

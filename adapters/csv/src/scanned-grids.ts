@@ -1,11 +1,8 @@
-import { type Dialect, type Grid, LIMITS, type Notify, rowTooLong } from '@decant/core';
-import { ByteWindow, type TextSource } from '@decant/io';
-import { Scanner } from './scanner.ts';
-
-/** A stretch of the text that starts and ends between rows. */
-export type Stretch = { start: number; end?: number; line: number };
-
-export const UNCLOSED_HINT = 'A quote that opens on this line may never be closed.';
+import { type Dialect, type Grid, type Notify, Sightings, TextBuffer, TextColumn } from '@decant/core';
+import { splitText, type TextSource } from '@decant/io';
+import { rowTextOf } from './quotes.ts';
+import type { Scanned } from './scanner.ts';
+import { csvSplitter, type Stretch } from './splitter.ts';
 
 export function canScan({ delimiter, quote, escape: escapeMark, comment }: Dialect): boolean {
   return (
@@ -19,34 +16,49 @@ export interface ScanListeners {
   readonly notify?: Notify;
 }
 
+function rowAt(positions: Float64Array, position: number): number {
+  let [low, high] = [0, positions.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (positions[middle] < position) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function gridOfScanned(scanned: Scanned, quote: string): Grid {
+  const { bytes, bounds, rowStarts, offsets, positions, badRows, originals } = scanned;
+  const text = new TextBuffer(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+  const cells = new TextColumn(text, { bounds, first: 0, step: 2, length: bounds.length >> 1 }, 'untyped');
+  const contentAt = (position: number): string => {
+    const row = rowAt(positions, position);
+    return (
+      originals.get(position) ?? rowTextOf(cells, rowStarts[row], rowStarts[row + 1], offsets[row], quote.charCodeAt(0))
+    );
+  };
+  return { cells, rowStarts, positions, badRows, contentAt };
+}
+
 export async function* scannedGrids(
   text: TextSource,
   dialect: Dialect,
   stretch: Stretch,
   listeners: ScanListeners = {},
 ): AsyncGenerator<Grid> {
-  const scanner = new Scanner(dialect, stretch.line);
-  const window = new ByteWindow(text.chunks(stretch.start, stretch.end), stretch.start);
-  try {
-    for (let consumed = 0; !window.isLast; ) {
-      await window.advance(consumed);
-      const scanned = scanner.scan(window);
-      consumed = scanned.consumed;
-      if (window.length - consumed > LIMITS.rowBytes) throw rowTooLong({ line: scanner.line }, UNCLOSED_HINT);
-      if (consumed === 0) continue;
-      if (!window.isLast) listeners.onBoundary?.({ start: window.offset + consumed, line: scanner.line });
-      yield scanned.grid;
-    }
-  } finally {
-    await window.close();
+  const [strayQuotes, backslashedQuotes] = [new Sightings(), new Sightings()];
+  for await (const { scanned, rest, isLast } of splitText(csvSplitter, text, { ...stretch, dialect })) {
+    strayQuotes.merge(scanned.strayQuotes);
+    backslashedQuotes.merge(scanned.backslashedQuotes);
+    if (!isLast) listeners.onBoundary?.({ start: rest.start, line: rest.line });
+    yield gridOfScanned(scanned, dialect.quote);
   }
   const reports = [
     {
       code: 'STRAY_QUOTES',
-      seen: scanner.strayQuotes,
+      seen: strayQuotes,
       what: "Quotes that don't enclose a whole cell are kept as text",
     },
-    { code: 'BACKSLASHED_QUOTES', seen: scanner.backslashedQuotes, what: 'In some cells, \\" is read as a quote' },
+    { code: 'BACKSLASHED_QUOTES', seen: backslashedQuotes, what: 'In some cells, \\" is read as a quote' },
   ];
   for (const { code, seen, what } of reports) {
     if (seen.count > 0) listeners.notify?.({ code, message: `${what} (${seen.describe()}).`, lines: seen.positions });

@@ -1,26 +1,10 @@
-import {
-  type BadRow,
-  bytesBelow,
-  bytesEqual,
-  type Dialect,
-  firstFlagged,
-  type Grid,
-  LIMITS,
-  NULL_BOUND,
-  repeatByte,
-  Sightings,
-  TextBuffer,
-  TextColumn,
-  tooManyFields,
-} from '@decant/core';
-import { closeOfBackslashed, dropBackslashes, rowTextOf, unescapeCell } from './quotes.ts';
-import { BLOCK_BYTES, stopsInBlock } from './stops.ts';
+import { type BadRow, type Dialect, LIMITS, Sightings, tooManyFields } from '@decant/core';
+import { closeOfBackslashed, dropBackslashes, unescapeCell } from './quotes.ts';
+import { findStops, nextStop } from './stops.ts';
 
 const LF = 0x0a;
 const CR = 0x0d;
 const SPACE = 0x20;
-/** Line ends are found with one test for all low bytes; the others among them are rare. */
-const ABOVE_CR = repeatByte(CR + 1);
 const NONE = -1;
 const MOST_BOUNDS = LIMITS.fields * 2;
 
@@ -38,21 +22,29 @@ export interface Window {
   readonly isLast: boolean;
 }
 
+/** The rows of a window, as data that can be cloned. */
+export interface Scanned {
+  readonly bytes: Uint8Array;
+  /** The start and end of every cell. */
+  readonly bounds: Int32Array;
+  /** Each row's first cell, its first byte and its line. */
+  readonly rowStarts: Int32Array;
+  readonly offsets: Int32Array;
+  readonly positions: Float64Array;
+  readonly badRows: readonly BadRow[];
+  /** The text of the rows that can't be rebuilt from their cells, by line. */
+  readonly originals: ReadonlyMap<number, string>;
+  readonly strayQuotes: Pick<Sightings, 'count' | 'positions'>;
+  readonly backslashedQuotes: Pick<Sightings, 'count' | 'positions'>;
+  /** How many bytes the rows took. */
+  readonly consumed: number;
+}
+
 /** The offset of the first line end or `wanted` byte. A line feed after the data guarantees one. */
-function findStop(view: DataView, from: number, wanted: number, wantedWord: number): number {
-  let at = from;
-  for (;;) {
-    const word = view.getInt32(at, true);
-    const flags = bytesEqual(word, wantedWord) | bytesBelow(word, ABOVE_CR);
-    if (flags === 0) {
-      at += 4;
-      continue;
-    }
-    at += firstFlagged(flags);
-    const byte = view.getUint8(at);
-    if (byte === wanted || byte === LF || byte === CR) return at;
-    at++;
-  }
+function findStop(bytes: Buffer, stops: Int32Array, from: number, wanted: number): number {
+  let at = nextStop(stops, from);
+  while (bytes[at] !== wanted && bytes[at] !== LF && bytes[at] !== CR) at = nextStop(stops, at + 1);
+  return at;
 }
 
 function grown<T extends Int32Array | Float64Array>(array: T): T {
@@ -68,15 +60,13 @@ function grown<T extends Int32Array | Float64Array>(array: T): T {
 export class Scanner {
   /** The line on which the next row starts. */
   line: number;
-  readonly strayQuotes = new Sightings();
-  readonly backslashedQuotes = new Sightings();
   readonly #delimiter: number;
   readonly #quote: number;
   readonly #skipsSpaces: boolean;
   #window: Window = { bytes: Buffer.alloc(0), length: 0, isLast: false };
-  #view: DataView = new DataView(new ArrayBuffer(0));
   #bounds = new Int32Array(0);
   #boundCount = 0;
+  #stops: Int32Array = new Int32Array(0);
   /** Whether the row being scanned has turned out to hold any of the four things below. */
   #isOdd = false;
   #innerLines = 0;
@@ -84,28 +74,30 @@ export class Scanner {
   #escapedCells: number[] = [];
   #backslashedCells: number[] = [];
   #expectedRows = 64;
+  #strayQuotes = new Sightings();
+  #backslashedQuotes = new Sightings();
 
   constructor({ delimiter, quote, skipInitialSpace }: ScannerDialect, line = 1) {
-    this.#delimiter = delimiter ? delimiter.charCodeAt(0) : LF;
+    this.#delimiter = delimiter ? delimiter.charCodeAt(0) : NONE;
     this.#quote = quote ? quote.charCodeAt(0) : NONE;
     this.#skipsSpaces = skipInitialSpace;
     this.line = line;
   }
 
-  /** Gives the complete rows of a window, and how many bytes they took. */
-  scan(window: Window): { grid: Grid; consumed: number } {
+  /** Gives the complete rows of a window. */
+  scan(window: Window): Scanned {
     const { bytes, length } = window;
-    const text = new TextBuffer(bytes);
     bytes[length] = LF;
     this.#window = window;
-    this.#view = text.view;
+    this.#stops = findStops(bytes, length, [this.#delimiter, this.#quote], this.#stops);
+    this.#strayQuotes = new Sightings();
+    this.#backslashedQuotes = new Sightings();
     this.#bounds = new Int32Array(Math.max(1024, Math.ceil(this.#boundCount * 0.55) * 2));
     this.#boundCount = 0;
     let rowStarts = new Int32Array(this.#expectedRows);
     let offsets = new Int32Array(this.#expectedRows);
     let positions = new Float64Array(this.#expectedRows);
     const badRows: BadRow[] = [];
-    // Rows that `rowTextOf` could not rebuild, by line.
     const originals = new Map<number, string>();
     let rows = 0;
     let at = 0;
@@ -126,7 +118,8 @@ export class Scanner {
       rowStarts[rows] = this.#boundCount >> 1;
       if (this.#boundCount - firstBound > MOST_BOUNDS) throw tooManyFields({ line: this.line });
       if (this.#isOdd) {
-        if (this.#backslashedCells.length > 0) originals.set(this.line, text.decode(at, next).replace(/\r?\n?$/, ''));
+        if (this.#backslashedCells.length > 0)
+          originals.set(this.line, bytes.toString('utf8', at, next).replace(/\r?\n?$/, ''));
         this.#mendRow();
       }
       this.line++;
@@ -134,77 +127,71 @@ export class Scanner {
     }
     this.#expectedRows = Math.ceil(rows * 1.1) + 64;
 
-    const cells = new TextColumn(
-      text,
-      { bounds: this.#bounds, first: 0, step: 2, length: this.#boundCount >> 1 },
-      'untyped',
-    );
-    const contentAt = (position: number): string => {
-      const row = rowAt(positions, rows, position);
-      return originals.get(position) ?? rowTextOf(cells, rowStarts[row], rowStarts[row + 1], offsets[row], this.#quote);
-    };
-    const grid = {
-      cells,
+    return {
+      bytes,
+      bounds: this.#bounds.subarray(0, this.#boundCount),
       rowStarts: rowStarts.subarray(0, rows + 1),
+      offsets,
       positions: positions.subarray(0, rows),
       badRows,
-      contentAt,
+      originals,
+      strayQuotes: this.#strayQuotes,
+      backslashedQuotes: this.#backslashedQuotes,
+      consumed: Math.min(at, length),
     };
-    return { grid, consumed: Math.min(at, length) };
   }
 
   #scanRow(from: number): number {
     const { bytes } = this.#window;
-    const view = this.#view;
-    const delimiter = this.#delimiter;
-    const delimiterWord = repeatByte(delimiter);
-    const quote = this.#quote;
-    let bounds = this.#bounds;
-    let count = this.#boundCount;
-    const firstBound = count;
-    const skipsSpaces = this.#skipsSpaces;
-    let at = from;
-    // The bytes up to the end of this block have been searched, and these are the stops not yet reached.
-    let block = from - BLOCK_BYTES;
-    let stops = 0;
+    const firstBound = this.#boundCount;
     if (this.#isOdd) this.#forgetRow();
-    for (;;) {
-      if (count === bounds.length) {
-        if (count - firstBound > MOST_BOUNDS) throw tooManyFields({ line: this.line });
-        bounds = grown(bounds);
-        this.#bounds = bounds;
+    for (let at = from; ; ) {
+      if (this.#boundCount === this.#bounds.length) {
+        if (this.#boundCount - firstBound > MOST_BOUNDS) throw tooManyFields({ line: this.line });
+        this.#bounds = grown(this.#bounds);
       }
-      if (skipsSpaces && bytes[at] === SPACE) {
-        while (bytes[at] === SPACE) at++;
-        stops = 0;
-        block = at - BLOCK_BYTES;
-      }
-      let end = bytes[at] === quote ? this.#scanQuoted(at, count) : STRAY_QUOTE;
-      let stop: number;
-      if (end === STRAY_QUOTE) {
-        do {
-          while (stops === 0) {
-            block += BLOCK_BYTES;
-            stops = stopsInBlock(view, block, delimiterWord);
-          }
-          end = block + 31 - Math.clz32(stops & -stops);
-          stops &= stops - 1;
-          stop = bytes[end];
-        } while (stop !== delimiter && stop !== LF && stop !== CR);
-        bounds[count] = end === at ? NULL_BOUND : at;
-        bounds[count + 1] = end === at ? NULL_BOUND : end;
-      } else if (end < 0) return end;
-      else {
-        stop = bytes[end];
-        stops = 0;
-        block = end + 1 - BLOCK_BYTES;
-      }
-      count += 2;
-      if (stop === LF || stop === CR) {
-        this.#boundCount = count;
-        return this.#afterLineEnd(end);
-      }
+      if (this.#skipsSpaces) while (bytes[at] === SPACE) at++;
+      let end = bytes[at] === this.#quote ? this.#scanQuoted(at, this.#boundCount) : STRAY_QUOTE;
+      if (end === STRAY_QUOTE) end = this.#scanBareCells(at);
+      else if (end < 0) return end;
+      else this.#boundCount += 2;
+      if (bytes[end] === LF || bytes[end] === CR) return this.#afterLineEnd(end);
       at = end + 1;
+    }
+  }
+
+  /**
+   * Records an unquoted cell and those that follow it, and gives the offset of the delimiter or line end after the last.
+   * The loop calls nothing, so that all it needs stays in registers.
+   */
+  #scanBareCells(from: number): number {
+    const { bytes } = this.#window;
+    const bounds = this.#bounds;
+    const allStops = this.#stops;
+    const delimiter = this.#delimiter;
+    const quote = this.#quote;
+    const room = this.#skipsSpaces ? 0 : bounds.length;
+    let count = this.#boundCount;
+    let at = from;
+    let block = at >> 5;
+    let stops = allStops[block] & (-1 << at);
+    for (;;) {
+      while (stops === 0) stops = allStops[++block];
+      const lowest = stops & -stops;
+      const end = (block << 5) + 31 - Math.clz32(lowest);
+      const stop = bytes[end];
+      stops ^= lowest;
+      if (stop !== delimiter && stop !== LF && stop !== CR) continue;
+      // All ones, which is the bound of a null, if the cell is empty. A branch would be guessed wrong.
+      const ifEmpty = (end - at - 1) >> 31;
+      bounds[count] = at | ifEmpty;
+      bounds[count + 1] = end | ifEmpty;
+      count += 2;
+      at = end + 1;
+      if (stop !== delimiter || count >= room || bytes[at] === quote) {
+        this.#boundCount = count;
+        return end;
+      }
     }
   }
 
@@ -212,12 +199,11 @@ export class Scanner {
   #scanQuoted(open: number, bound: number): number {
     const { bytes, length, isLast } = this.#window;
     const quote = this.#quote;
-    const quoteWord = repeatByte(quote);
     let lines = 0;
     let isEscaped = false;
     let close = open + 1;
     for (; ; close++) {
-      close = findStop(this.#view, close, quote, quoteWord);
+      close = findStop(bytes, this.#stops, close, quote);
       if (close >= length) return isLast ? (this.#scanBackslashed(open, bound) ?? BROKEN) : UNFINISHED;
       if (bytes[close] !== quote) {
         if (bytes[close] === LF || bytes[close + 1] !== LF) lines++;
@@ -273,13 +259,13 @@ export class Scanner {
   #mendRow(): void {
     const bounds = this.#bounds;
     for (const bound of this.#escapedCells) {
-      bounds[bound + 1] = unescapeCell(this.#window.bytes, bounds[bound], bounds[bound + 1], this.#quote);
+      bounds[bound + 1] = unescapeCell(this.#window.bytes, this.#stops, bounds[bound], bounds[bound + 1]);
     }
     for (const bound of this.#backslashedCells) {
       bounds[bound + 1] = dropBackslashes(this.#window.bytes, bounds[bound], bounds[bound + 1], this.#quote);
     }
-    if (this.#backslashedCells.length > 0) this.backslashedQuotes.add(this.line);
-    if (this.#hasStrayQuote) this.strayQuotes.add(this.line);
+    if (this.#backslashedCells.length > 0) this.#backslashedQuotes.add(this.line);
+    if (this.#hasStrayQuote) this.#strayQuotes.add(this.line);
     this.line += this.#innerLines;
   }
 
@@ -295,7 +281,7 @@ export class Scanner {
   #setAside(from: number, badRows: BadRow[]): number {
     let [end, next] = [from, from];
     for (let line = 0; line <= this.#innerLines; line++) {
-      end = findStop(this.#view, next, LF, repeatByte(LF));
+      end = findStop(this.#window.bytes, this.#stops, next, LF);
       next = this.#afterLineEnd(end);
     }
     if (next === UNFINISHED) return next;
@@ -308,14 +294,4 @@ export class Scanner {
     this.line += this.#innerLines + 1;
     return next;
   }
-}
-
-function rowAt(positions: Float64Array, count: number, position: number): number {
-  let [low, high] = [0, count - 1];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (positions[middle] < position) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

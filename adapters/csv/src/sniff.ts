@@ -1,7 +1,7 @@
 import { type Dialect, type Notify, quote as quoted, type ReadRequest, RunError } from '@decant/core';
 import { firstBytes, type TextSource } from '@decant/io';
-import type { Stretch } from './scanned-grids.ts';
 import { sniffDelimiter, tryDelimiter } from './sniff-delimiter.ts';
+import type { Stretch } from './splitter.ts';
 import { type Sample, steadiness, type Trial, type TrialCell } from './trial.ts';
 
 const SAMPLE_SIZES = [32 * 1024, 256 * 1024, 2048 * 1024];
@@ -48,6 +48,7 @@ function withoutBackslashes(sample: Sample, trial: (sample: Sample) => Trial, qu
 }
 
 function sniffQuote(sample: Sample, delimiter: string, notify: Notify): string {
+  if (delimiter !== '\t' && !sample.text.includes("'")) return '"';
   const double = tryDelimiter(sample, delimiter, '"', true);
   const quotedRows = ({ rows }: Trial): number => rows.filter((cells) => cells.some((cell) => cell.isQuoted)).length;
   if (delimiter === '\t' && double.unclosed > 0 && double.strays > 0) {

@@ -1,5 +1,5 @@
 // Splits a sample by one candidate dialect, and measures how much the result looks like a table.
-import { commonest, isTyped, kindOfText, NULL_BOUND, type TextColumn } from '@decant/core';
+import { commonest, isTyped, kindOfText, NULL_BOUND, TextBuffer } from '@decant/core';
 import { Scanner, type ScannerDialect } from './scanner.ts';
 import { BLOCK_BYTES } from './stops.ts';
 
@@ -30,14 +30,14 @@ export interface Trial {
 
 export function tryDialect({ text, isComplete }: Sample, dialect: ScannerDialect): Trial {
   const bytes = Buffer.from(`${text}${' '.repeat(SPARE_BYTES)}`);
-  const scanner = new Scanner(dialect);
-  const { grid } = scanner.scan({ bytes, length: bytes.length - SPARE_BYTES, isLast: isComplete });
-  const { bounds, text: buffer } = grid.cells as TextColumn;
+  const scanned = new Scanner(dialect).scan({ bytes, length: bytes.length - SPARE_BYTES, isLast: isComplete });
+  const { bounds, rowStarts, positions } = scanned;
+  const buffer = new TextBuffer(bytes);
   const rows: TrialCell[][] = [];
   const comments: TrialCell[][] = [];
-  for (let row = 0; row < grid.positions.length && rows.length < MOST_ROWS; row++) {
+  for (let row = 0; row < positions.length && rows.length < MOST_ROWS; row++) {
     const cells: TrialCell[] = [];
-    for (let cell = grid.rowStarts[row]; cell < grid.rowStarts[row + 1]; cell++) {
+    for (let cell = rowStarts[row]; cell < rowStarts[row + 1]; cell++) {
       const start = bounds[cell * 2];
       if (start === NULL_BOUND) cells.push({ text: '', isQuoted: false });
       else
@@ -59,8 +59,8 @@ export function tryDialect({ text, isComplete }: Sample, dialect: ScannerDialect
   return {
     rows: all,
     width,
-    unclosed: grid.badRows.length,
-    strays: scanner.strayQuotes.count + scanner.backslashedQuotes.count,
+    unclosed: scanned.badRows.length,
+    strays: scanned.strayQuotes.count + scanned.backslashedQuotes.count,
   };
 }
 

@@ -17,8 +17,9 @@ export async function copyRecords(
   if (items !== 'records' || stretch.framing === 'member' || (isLoneObject && !saysLines))
     throw cannotAppend('the file is not an array of objects, nor one object to a line');
   const origin = { unit: unitOf(stretch) };
-  const sequence = new Sequence(text, stretch, new RecordGatherer(origin, new Set()));
-  for await (const { badRows } of sequence.batches()) if (badRows?.length) throw badRowError(origin, badRows[0], false);
+  const sequence = new Sequence(text, stretch, new RecordGatherer(new Set()));
+  for await (const { badRows } of sequence.batches())
+    if (badRows.length > 0) throw badRowError(origin, badRows[0], false);
   if (sequence.endOfItems === 0) return undefined;
 
   if (text.byteOrderMark) await output.write(Buffer.from('\ufeff'));

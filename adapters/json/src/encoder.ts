@@ -1,8 +1,9 @@
 import {
-  ByteWriter,
+  type ByteWriter,
   type Column,
   firstFlagged,
   NULL_BOUND,
+  packed,
   packText,
   stringifyJson,
   TextColumn,
@@ -40,7 +41,8 @@ const MANNERS: Readonly<Record<TextType, number>> = {
 };
 
 function asText(column: Column): TextColumn {
-  if (column instanceof TextColumn) return column;
+  const cells = packed(column);
+  if (cells instanceof TextColumn) return cells;
   return packText(
     column.values().map((value) => (value === null ? null : stringifyJson(value))),
     'json',
@@ -90,7 +92,6 @@ export class RecordEncoder {
   readonly #ending: Words;
   /** What a value needs beside its text: its key, quotes or `false`, and the rest of a word. */
   readonly #room: number;
-  #expectedBytes = 1024;
 
   constructor(names: readonly string[], opening: string, ending: string) {
     const keys = names.map((name, index) => `${index === 0 ? `${opening}{` : ','}${JSON.stringify(name)}:`);
@@ -99,14 +100,11 @@ export class RecordEncoder {
     this.#ending = new Words(Buffer.from(`${names.length === 0 ? `${opening}{` : ''}}${ending}`));
   }
 
-  encode(columns: readonly Column[], length: number): Buffer {
+  encode(writer: ByteWriter, columns: readonly Column[], length: number): void {
     // Not `map`, which gives another kind of array once it is optimised, and would have the loop compiled again.
     const texts = Array.from(columns, asText);
     const manners = Array.from(texts, ({ type }) => MANNERS[type]);
-    const writer = new ByteWriter(this.#expectedBytes);
     for (let row = 0; row < length; row++) this.#writeRecord(writer, texts, manners, row);
-    this.#expectedBytes = Math.ceil(writer.length * 1.05);
-    return writer.written();
   }
 
   #writeRecord(writer: ByteWriter, columns: readonly TextColumn[], manners: readonly number[], row: number): void {

@@ -8,23 +8,24 @@ import {
   type ReadRequest,
   type Table,
 } from '@decant/core';
-import { Boundaries, openText, type TextSource } from '@decant/io';
+import { Boundaries, openText, splitText, type TextSource } from '@decant/io';
+import { batchOf } from './gathered.ts';
 import { findLayout, type Layout } from './layout.ts';
-import { RecordGatherer } from './record-gatherer.ts';
 import { RowGatherer } from './row-gatherer.ts';
 import { Sequence, type Stretch, unitOf } from './sequence.ts';
+import { recordSplitter } from './splitter.ts';
 
 /** Objects, whose keys are the fields. With one to a line, the first reading marks partitions as it goes. */
 function tableOfRecords(text: TextSource, stretch: Stretch): Table {
-  const names = new Set<string>();
+  let names: readonly string[] = [];
   const boundaries = new Boundaries(text, stretch);
   return {
     async *batches(partition?: Partition): AsyncGenerator<RawBatch> {
-      const gatherer = new RecordGatherer({ unit: unitOf(stretch) }, names);
-      const sequence = new Sequence(text, { ...stretch, ...partition }, gatherer);
-      for await (const batch of sequence.batches()) {
-        if (!partition && stretch.framing === 'lines') boundaries.offer(sequence.rest);
-        yield batch;
+      for await (const { gathered, rest } of splitText(recordSplitter, text, { ...stretch, ...partition, names })) {
+        const { framing, start, line } = rest;
+        if (rest.names.length > names.length) names = rest.names;
+        if (!partition && framing === 'lines') boundaries.offer({ framing, start, line });
+        yield batchOf(gathered, { unit: unitOf(stretch) });
       }
     },
     partitions: async () => boundaries.partitions(),
@@ -42,10 +43,10 @@ async function tableOfRows(text: TextSource, { stretch, items, names }: Layout, 
   return { batches: () => discovered.batches() };
 }
 
-export function readRecordLines(chunks: AsyncIterable<Buffer>): AsyncIterable<RawBatch> {
+export async function* readRecordLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<RawBatch> {
   const text: TextSource = { encoding: 'utf-8', byteOrderMark: false, chunks: () => chunks };
-  const gatherer = new RecordGatherer({ unit: 'line' }, new Set());
-  return new Sequence(text, { framing: 'lines', start: 0, line: 1 }, gatherer).batches();
+  for await (const { gathered } of recordSplitter.split(text, { framing: 'lines', start: 0, line: 1, names: [] }))
+    yield batchOf(gathered, { unit: 'line' });
 }
 
 export async function readJson(input: ByteSource, request: ReadRequest, saysLines: boolean): Promise<Table> {

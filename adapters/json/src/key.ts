@@ -1,25 +1,9 @@
-import {
-  type Column,
-  NULL_BOUND,
-  parseJson,
-  type TextBuffer,
-  TextColumn,
-  type TextType,
-  type Value,
-  ValueColumn,
-} from '@decant/core';
-import { QUOTE } from './marks.ts';
+import { NULL_BOUND } from '@decant/core';
+import type { KeyCells } from './gathered.ts';
 import { dropSpaces, unescapeString } from './tidy.ts';
 import { KIND } from './tokens.ts';
 import { Words } from './words.ts';
 
-const TYPE_OF_KIND: Readonly<Record<number, TextType | undefined>> = {
-  [KIND.null]: 'string',
-  [KIND.string]: 'string',
-  [KIND.number]: 'decimal',
-  [KIND.boolean]: 'boolean',
-  [KIND.nested]: 'json',
-};
 const NO_BOUNDS = new Int32Array(0);
 
 /** A key of the records, and its cells in the batch that is being gathered. */
@@ -68,21 +52,11 @@ export class Key {
   }
 
   /** Hands over the cells, and starts afresh. */
-  flush(text: TextBuffer, length: number): Column {
-    const type = this.#illFormed ? undefined : TYPE_OF_KIND[this.#kinds];
-    const column = type
-      ? new TextColumn(text, { bounds: this.#bounds, first: 0, step: 2, length }, type)
-      : new ValueColumn(Array.from({ length }, (_, row) => this.#valueAt(text, row)));
+  flush(): KeyCells {
+    const cells = { name: this.name, bounds: this.#bounds, kinds: this.#kinds, illFormed: this.#illFormed };
     this.#bounds = NO_BOUNDS;
     this.#kinds = 0;
     this.#illFormed = undefined;
-    return column;
-  }
-
-  #valueAt(text: TextBuffer, row: number): Value {
-    const start = this.#bounds[row * 2];
-    if (start === NULL_BOUND) return null;
-    const cell = this.#illFormed?.get(row) ?? text.slice(start, this.#bounds[row * 2 + 1]);
-    return text.bytes[start - 1] === QUOTE ? cell : parseJson(cell);
+    return cells;
   }
 }

@@ -1,4 +1,5 @@
-import { type BadRow, LIMITS, type Origin, quote, type RawBatch, tooManyFields } from '@decant/core';
+import { type BadRow, LIMITS, quote, tooManyFields } from '@decant/core';
+import type { Gathered } from './gathered.ts';
 import type { Gatherer } from './gatherer.ts';
 import { Key } from './key.ts';
 import { CLOSE_OBJECT, COLON, COMMA, OPEN_OBJECT, QUOTE, SPACE } from './marks.ts';
@@ -9,8 +10,7 @@ const MOST_CELLS = 1 << 18;
 const NEEDS_TIDYING = 1 << 8;
 
 /** Gathers objects into columns that point into the text, without making a string of any key or value. */
-export class RecordGatherer implements Gatherer<RawBatch> {
-  readonly #origin: Origin;
+export class RecordGatherer implements Gatherer<Gathered> {
   /** The names seen by any reading of this table, which say how wide its batches will become. */
   readonly #allNames: Set<string>;
   readonly #keys = new Map<string, Key>();
@@ -26,8 +26,7 @@ export class RecordGatherer implements Gatherer<RawBatch> {
   #scans = 0;
   #fault: string | undefined;
 
-  constructor(origin: Origin, allNames: Set<string>) {
-    this.#origin = origin;
+  constructor(allNames: Set<string>) {
     this.#allNames = allNames;
   }
 
@@ -88,12 +87,11 @@ export class RecordGatherer implements Gatherer<RawBatch> {
     return undefined;
   }
 
-  flush({ text }: Tokens, positions: number[], badRows: BadRow[]): RawBatch {
+  flush({ bytes }: Tokens, positions: number[], badRows: BadRow[]): Gathered {
     const keys = this.#inBatch.splice(0);
     this.#capacity = Math.ceil(this.#rowCount * 1.1) + 8;
     this.#rowCount = 0;
-    const columns = keys.map((key) => key.flush(text, positions.length));
-    return { names: keys.map(({ name }) => name), columns, positions, origin: this.#origin, badRows };
+    return { bytes, keys: keys.map((key) => key.flush()), positions: new Float64Array(positions), badRows };
   }
 
   #note(key: Key, kind: number, start: number, end: number): void {

@@ -10,8 +10,17 @@ import { FAILED, Tokens } from './tokens.ts';
  */
 export type Framing = 'lines' | 'stream' | 'arrays' | 'member';
 
-/** Where a sequence of items lies in the text. */
-export type Stretch = { framing: Framing; start: number; end?: number; line: number };
+type State = 'outside' | 'before item' | 'after item' | 'done';
+
+/** Where a sequence of items lies in the text. The last two are for one that is taken up in its middle. */
+export type Stretch = {
+  framing: Framing;
+  start: number;
+  end?: number;
+  line: number;
+  state?: State;
+  itemCount?: number;
+};
 
 /** A failure this near the end of a window may only be a word that the window cuts through. */
 const LONGEST_WORD = '-Infinity'.length;
@@ -28,23 +37,25 @@ export class Sequence<T> {
   readonly #gatherer: Gatherer<T>;
   readonly #window: ByteWindow;
   readonly #tokens: Tokens;
-  #state: 'outside' | 'before item' | 'after item' | 'done';
-  #itemCount = 0;
+  #state: State;
+  #itemCount: number;
   #positions: number[] = [];
   #badRows: BadRow[] = [];
   #at = 0;
 
-  constructor(text: TextSource, { framing, start, end, line }: Stretch, gatherer: Gatherer<T>) {
+  constructor(text: TextSource, { framing, start, end, line, state, itemCount = 0 }: Stretch, gatherer: Gatherer<T>) {
     this.#framing = framing;
     this.#gatherer = gatherer;
     this.#window = new ByteWindow(text.chunks(start, end), start);
     this.#tokens = new Tokens(line);
-    this.#state = this.#isBracketed ? 'outside' : 'before item';
+    this.#state = state ?? (this.#isBracketed ? 'outside' : 'before item');
+    this.#itemCount = itemCount;
   }
 
   /** Between batches: where the rest of the sequence starts. */
   get rest(): Stretch {
-    return { framing: this.#framing, start: this.#window.offset + this.#at, line: this.#tokens.line };
+    const start = this.#window.offset + this.#at;
+    return { framing: this.#framing, start, line: this.#tokens.line, state: this.#state, itemCount: this.#itemCount };
   }
 
   async *batches(): AsyncGenerator<T> {

@@ -147,7 +147,7 @@ test('the scanner agrees with JSON.parse at every chunk size', async () => {
       }
       const batches = await collect((await readJson({ chunks }, { notify() {} }, layout === 'lines')).batches());
       const found = batches.flatMap(({ names, columns, positions }) =>
-        positions.map((position, row) => [
+        Array.from(positions, (position, row) => [
           position,
           names
             .map((name, index) => [name, columns[index].get(row)])

@@ -1,5 +1,5 @@
 // Short numbers go straight between digits and BSON. The driver's classes take the rest.
-import { type ByteWriter, DOUBLE_DIGITS, withoutExponent } from '@decant/core';
+import { type ByteWriter, DOUBLE_DIGITS, withoutExponent, writeDigits } from '@decant/core';
 import { Decimal128 } from 'mongodb';
 import { int32At, int64At } from './elements.ts';
 
@@ -16,29 +16,6 @@ export function putInt64(writer: ByteWriter, number: number): void {
   writer.view.setUint32(writer.length, number >>> 0, true);
   writer.view.setInt32(writer.length + 4, Math.floor(number / 2 ** 32), true);
   writer.length += 8;
-}
-
-export function digitCountOf(magnitude: number): number {
-  let count = 1;
-  for (let limit = 10; magnitude >= limit; limit *= 10) count++;
-  return count;
-}
-
-/** Writes a safe integer's digits, the last `scale` of them after a point. */
-export function writeDigits(writer: ByteWriter, magnitude: number, isNegative: boolean, scale: number): void {
-  const count = Math.max(digitCountOf(magnitude), scale + 1);
-  writer.reserve(count + 2);
-  const { bytes } = writer;
-  if (isNegative) bytes[writer.length++] = MINUS;
-  writer.length += scale > 0 ? count + 1 : count;
-  let at = writer.length;
-  let rest = magnitude;
-  for (let place = 1; place <= count; place++) {
-    const next = Math.floor(rest / 10);
-    bytes[--at] = ZERO + (rest - next * 10);
-    if (place === scale) bytes[--at] = POINT;
-    rest = next;
-  }
 }
 
 /** The digits after the point of a Decimal128 whose coefficient is the safe integer in its first half; or else -1. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { ByteWriter, type FieldType, numberText } from '@decant/core';
+import { ByteWriter, type FieldType, numberText, writeDigits } from '@decant/core';
 import { BSON as library } from 'mongodb';
 import { documentOf } from './build.ts';
 import { isOrdinaryDate, writeIsoDate } from './dates.ts';
@@ -15,7 +15,7 @@ import {
   stringAt,
   valueEnd,
 } from './elements.ts';
-import { writeDecimalText, writeDigits } from './numbers.ts';
+import { writeDecimalText } from './numbers.ts';
 
 const HEX = Buffer.from('0123456789abcdef');
 const QUOTE = 0x22;

@@ -1,8 +1,17 @@
-import { type FieldType, isNumeric, isTemporal, parseJson, parseNumeral, scanTime, TIME } from '@decant/core';
+import {
+  digitCountOf,
+  type FieldType,
+  isNumeric,
+  isTemporal,
+  parseJson,
+  parseNumeral,
+  scanTime,
+  TIME,
+} from '@decant/core';
 import type { Cells } from '../bson/column.ts';
 import { DAY_MS, isOrdinaryDate } from '../bson/dates.ts';
 import { BSON, int32At, int64At, isNull, isUuidAt, stringAt } from '../bson/elements.ts';
-import { decimalText, digitCountOf, shortDecimalScale } from '../bson/numbers.ts';
+import { decimalText, shortDecimalScale } from '../bson/numbers.ts';
 import type { Hint } from '../server/catalog.ts';
 
 /** A BSON type, with UUIDs told apart from other binary data. */

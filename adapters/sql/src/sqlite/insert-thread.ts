@@ -1,4 +1,5 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
+import { startThread } from '@decant/io';
 import type { Order, Outcome } from './insert-worker.ts';
 
 /** The main thread's end of an insert worker. */
@@ -10,7 +11,7 @@ export class InsertThread {
   #death: Outcome | undefined;
 
   constructor(path: string) {
-    this.#worker = new Worker(new URL('./sqlite-worker.mjs', import.meta.url), { workerData: path, execArgv: [] });
+    this.#worker = startThread(new URL('./sqlite-worker.mjs', import.meta.url), { workerData: path });
     this.#worker.on('message', (message: Outcome | 'ready') => {
       if (message === 'ready') this.isReady = true;
       else this.#waiting.shift()?.(message);

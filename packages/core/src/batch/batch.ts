@@ -48,7 +48,10 @@ export class Batch implements RawBatch {
 
   /** The rows as arrays, in the order of the fields. */
   rows(): Row[] {
-    return rowsOf(this.columns, this.length);
+    return rowsOf(
+      this.columns.map((column) => column.values()),
+      this.length,
+    );
   }
 
   /** The rows as objects. */

@@ -45,5 +45,7 @@ export function nullColumn(length: number): Column {
 
 /** The numbers from `start` up to, but not including, `end`. */
 export function range(start: number, end: number): number[] {
-  return Array.from({ length: Math.max(0, end - start) }, (_, index) => start + index);
+  const numbers = new Array<number>(Math.max(0, end - start));
+  for (let index = 0; index < numbers.length; index++) numbers[index] = start + index;
+  return numbers;
 }

@@ -14,8 +14,8 @@ export interface ByteSource {
 
 /** Where a format writes its bytes. */
 export interface ByteSink {
-  /** The bytes must not be changed afterwards. */
-  write(bytes: Uint8Array): Promise<void>;
+  /** The bytes must not be changed afterwards, unless the sink calls `onDone`, which it need not. */
+  write(bytes: Uint8Array, onDone?: () => void): Promise<void>;
 }
 
 /** Turns batches into the bytes of one file. */

@@ -1,11 +1,12 @@
-/** The items of each group, one by one. Written by hand because an async generator costs three times as much per item. */
+/** The items in each group's lists, one by one. Written by hand because an async generator costs three times as much per item. */
 export function flatten<Group, Item>(
   open: () => AsyncIterable<Group>,
-  itemsOf: (group: Group) => readonly Item[],
+  listsOf: (group: Group) => Iterator<readonly Item[]>,
 ): AsyncIterable<Item> {
   return {
     [Symbol.asyncIterator](): AsyncIterator<Item> {
       const groups = open()[Symbol.asyncIterator]();
+      let lists: Iterator<readonly Item[]> | undefined;
       let items: readonly Item[] = [];
       let index = 0;
       let isDone = false;
@@ -14,15 +15,19 @@ export function flatten<Group, Item>(
       const refill = async (): Promise<void> => {
         try {
           const group = await groups.next();
-          isDone = group.done ?? false;
-          items = group.done ? [] : itemsOf(group.value);
-          index = 0;
+          isDone ||= group.done ?? false;
+          lists = isDone ? undefined : listsOf(group.value);
         } finally {
           refilling = undefined;
         }
       };
 
       const next = (): Promise<IteratorResult<Item>> => {
+        while (index === items.length && lists) {
+          const list = lists.next();
+          if (list.done) lists = undefined;
+          else [items, index] = [list.value, 0];
+        }
         if (index < items.length) return Promise.resolve({ done: false, value: items[index++] });
         if (isDone) return Promise.resolve({ done: true, value: undefined });
         refilling ??= refill();
@@ -31,7 +36,7 @@ export function flatten<Group, Item>(
 
       const stop = async (): Promise<IteratorResult<Item>> => {
         isDone = true;
-        items = [];
+        [lists, items] = [undefined, []];
         await groups.return?.();
         return { done: true, value: undefined };
       };

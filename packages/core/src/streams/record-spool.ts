@@ -1,4 +1,5 @@
 import type { Batch } from '../batch/batch.ts';
+import { packed } from '../batch/pack-text.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { Pins } from '../inference/pins.ts';
 import { Survey } from '../inference/survey.ts';
@@ -13,7 +14,8 @@ export class RecordSpool {
 
   add(batch: RawBatch): void {
     this.#survey.observe(batch);
-    this.#spool.add(encodeBatch(batch));
+    // As text, the cells are cheaper to spool, and need no second check of their type.
+    this.#spool.add(encodeBatch({ ...batch, names: batch.names, columns: batch.columns.map(packed) }));
   }
 
   conclude(): Typing {

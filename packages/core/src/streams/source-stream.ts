@@ -1,6 +1,7 @@
 import { unlessAborted } from '../abort.ts';
 import { badRowError } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
+import { inSlices, recordsOf, rowsOf } from '../batch/transpose.ts';
 import { checkReadOptions } from '../check-options.ts';
 import type { Partition, TableFacts } from '../contracts/table.ts';
 import { withDecimalsAsDigits } from '../conversion/decimal-digits.ts';
@@ -155,7 +156,7 @@ export class SourceStream implements AsyncDisposable {
   rows(): AsyncIterable<Row> {
     return flatten(
       () => this.batches(),
-      (batch) => this.forCaller(batch).rows(),
+      (batch) => inSlices(this.forCaller(batch), rowsOf),
     );
   }
 
@@ -163,7 +164,7 @@ export class SourceStream implements AsyncDisposable {
   records<Item extends object = DataRecord>(): AsyncIterable<Item> {
     return flatten(
       () => this.batches(),
-      (batch) => this.forCaller(batch).records() as Item[],
+      (batch) => inSlices(this.forCaller(batch), (values, length) => recordsOf(batch.fields, values, length) as Item[]),
     );
   }
 

@@ -1,10 +1,24 @@
+import type { Stats } from 'node:fs';
 import { type ByteSource, DataError, grouped } from '@decant/core';
 
 /** Each chunk has a fixed cost, but a larger one and its cell bounds no longer stay in the processor's cache. */
 export const CHUNK_BYTES = 512 * 1024;
 
+/** A regular file, as another thread can find it. */
+export interface StoredFile {
+  readonly path: string;
+  readonly stats: Stats;
+  /** Hears how far that thread has come. */
+  readonly onProgress?: (offset: number) => void;
+}
+
+/** Bytes that may be just those of a file. */
+export interface FileBytes extends ByteSource {
+  readonly file?: StoredFile;
+}
+
 /** Bytes as they are stored, perhaps compressed. */
-export interface Input extends ByteSource {
+export interface Input extends FileBytes {
   /** A file name, whose extension suggests the format. */
   readonly name: string;
   /** What its server called it, in lower case and without parameters. */

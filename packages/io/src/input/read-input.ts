@@ -1,13 +1,17 @@
 import { type ByteSource, type ReadRequest, RunError, type Table } from '@decant/core';
 import { formatToRead } from '../choose-format.ts';
 import { gunzipped, isGzip } from './gunzip.ts';
-import { atMost, type Input } from './input.ts';
+import { atMost, type FileBytes, type Input } from './input.ts';
 
 /** Opens bytes as a table: it unpacks gzip, picks the format and keeps track of how far reading has come. */
 export async function readInput(input: Input, request: ReadRequest, maxBytes?: number): Promise<Table> {
   if (request.query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
   let reached = 0;
-  const watched: ByteSource = {
+  const onProgress = (offset: number): void => {
+    reached = offset;
+  };
+  const watched: FileBytes = {
+    file: input.file && { ...input.file, onProgress },
     size: input.size,
     charset: input.charset,
     async *chunks(start = 0, end?: number) {

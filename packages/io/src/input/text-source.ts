@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { TextDecoder } from 'node:util';
 import { type ByteSource, DataError, quote, RunError } from '@decant/core';
-import { byteRange, firstBytes } from './input.ts';
+import { byteRange, type FileBytes, firstBytes } from './input.ts';
 
 /** Text as valid UTF-8, without its byte order mark, whatever it was stored as. Offsets count those bytes. */
-export interface TextSource extends ByteSource {
+export interface TextSource extends FileBytes {
   readonly encoding: string;
   readonly byteOrderMark: boolean;
 }
@@ -79,7 +79,7 @@ async function* validated(source: ByteSource, start: number, end: number): Async
 }
 
 /** Text is what its byte order mark says, or else what `encoding` says, or its server, or else UTF-8. */
-export async function openText(source: ByteSource, encoding = source.charset ?? 'utf-8'): Promise<TextSource> {
+export async function openText(source: FileBytes, encoding = source.charset ?? 'utf-8'): Promise<TextSource> {
   const start = await firstBytes(source, 4);
   const [marked, mark] = Object.entries(MARKS).find(([, bytes]) => bytes.equals(start.subarray(0, bytes.length))) ?? [];
   const name = decoderFor(marked ?? encoding).encoding;
@@ -91,6 +91,7 @@ export async function openText(source: ByteSource, encoding = source.charset ?? 
   }
   return {
     encoding: name,
+    file: name === 'utf-8' ? source.file : undefined,
     byteOrderMark: mark !== undefined,
     chunks: (from = 0, to = Number.POSITIVE_INFINITY) =>
       name === 'utf-8'

@@ -49,9 +49,9 @@ export class AtomicFile implements Output {
   }
 
   /** Returns once the write before this one is done, so that the disk works while the next bytes are made. */
-  write(bytes: Uint8Array): Promise<void> {
+  write(bytes: Uint8Array, onDone?: () => void): Promise<void> {
     const before = this.#writing;
-    this.#writing = before.then(() => this.#writeAll(bytes).catch(rethrowPlainly));
+    this.#writing = before.then(() => this.#writeAll(bytes).then(onDone, rethrowPlainly));
     this.#writing.catch(() => {});
     return before;
   }

@@ -1,5 +1,6 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { type Batch, RunError } from '@decant/core';
+import { startThread } from '@decant/io';
 import type { Budget } from '../statistics/budget.ts';
 import { byStorageType } from '../statistics/by-storage-type.ts';
 import type { FieldStatistics } from '../statistics/field-statistics.ts';
@@ -25,9 +26,8 @@ export class StatisticsThread {
   #wake: (() => void) | undefined;
 
   constructor() {
-    this.#worker = new Worker(new URL('./audit-worker.mjs', import.meta.url), {
+    this.#worker = startThread(new URL('./audit-worker.mjs', import.meta.url), {
       workerData: this.#finished,
-      execArgv: [],
       // It makes little garbage, so a large nursery would only take memory.
       resourceLimits: { maxYoungGenerationSizeMb: 2 },
     });
