@@ -1,4 +1,13 @@
-import { type FieldType, SHAPE, scanNumber, scanTime, type TextColumn, TIME, withoutExponent } from '@decant/core';
+import {
+  type FieldType,
+  SHAPE,
+  scanNumber,
+  scanTime,
+  TextBuffer,
+  type TextColumn,
+  TIME,
+  withoutExponent,
+} from '@decant/core';
 import { DAY_SECONDS, FIRST_DAY, LAST_DAY, UNIT_DIGITS } from '../calendar.ts';
 import { fractionAt, secondsAt } from './cells.ts';
 
@@ -26,17 +35,17 @@ export class Extent {
     const isNumber = type === 'integer' || type === 'decimal';
     for (let row = 0, at = first; row < length; row++, at += step) {
       if (bounds[at] === bounds[at + 1]) continue;
-      if (isNumber) this.#seeNumber(text.bytes, bounds[at], bounds[at + 1], type === 'integer');
+      if (isNumber) this.#seeNumber(text, bounds[at], bounds[at + 1], type === 'integer');
       else this.#seeTime(text.bytes, bounds[at], bounds[at + 1]);
     }
   }
 
-  #seeNumber(bytes: Buffer, start: number, end: number, isInteger: boolean): void {
-    const shape = scanNumber(bytes, start, end);
+  #seeNumber({ bytes, view }: TextBuffer, start: number, end: number, isInteger: boolean): void {
+    const shape = scanNumber(view, start, end);
     if (shape < 0) this.hasOddity = true;
     else if (shape & SHAPE.exponent) {
       const numeral = Buffer.from(withoutExponent(bytes.toString('latin1', start, end)));
-      this.#seeNumber(numeral, 0, numeral.length, isInteger);
+      this.#seeNumber(new TextBuffer(Buffer.concat([numeral], numeral.length + 3)), 0, numeral.length, isInteger);
     } else {
       const whole = shape & SHAPE.wholeMask;
       this.whole = Math.max(this.whole, whole);
