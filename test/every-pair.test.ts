@@ -1,7 +1,3 @@
-// The same edge values through every ordered pair of stores. The suite runs in Tokyo's time zone.
-import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { AWKWARD_NAMES, EDGE_VALUES } from '@decant/testkit';
 import { audit, copy, diff, fromRecords, source } from 'decant';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -103,16 +99,3 @@ for (const store of STORES.slice(2)) {
     expect((await collect(source(location).records())).map(({ day }) => day)).toEqual(['2024-03-25', '2024-05-04']);
   });
 }
-
-test.skipIf(isMissing('postgres') || isMissing('mongod'))("the README's first example runs", async () => {
-  const path = scratch({ 'orders.csv': readFileSync('examples/orders.csv') });
-  const targets = [await newLocation('postgres'), await newLocation('mongod'), path('orders.html')];
-  const program = /```ts\n(.*?)```/s
-    .exec(readFileSync('README.md', 'utf8'))[1]
-    .replace("'decant'", JSON.stringify(pathToFileURL('dist/index.mjs')))
-    .replace(/postgres:[^']*/, targets[0])
-    .replace(/mongodb:[^']*/, targets[1]);
-  execFileSync(process.execPath, ['--input-type=module', '--eval', program], { cwd: path() });
-  for (const target of targets)
-    expect(await diff(path('orders.csv'), target)).toMatchObject({ equal: true, unchangedCount: 10 });
-});

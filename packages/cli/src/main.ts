@@ -7,7 +7,7 @@ import { withAdvice } from './foreign-flags.ts';
 import { type OutputFlags, Session } from './session.ts';
 
 /** Only the one that is named is loaded, so that each starts fast. */
-const COMMANDS: Readonly<Record<string, () => Promise<CommandSpec<never>>>> = {
+export const COMMANDS: Readonly<Record<string, () => Promise<CommandSpec<never>>>> = {
   copy: async () => (await import('./commands/copy.ts')).copyCommand,
   preview: async () => (await import('./commands/preview.ts')).previewCommand,
   describe: async () => (await import('./commands/describe.ts')).describeCommand,

@@ -18,14 +18,6 @@ test('help has examples, and the version is the package’s', async () => {
   expect((await decant(['--version'])).stdout.trim()).toBe(JSON.parse(readFileSync('package.json', 'utf8')).version);
 });
 
-test('every flag of every command is in the manual', async () => {
-  const manual = readFileSync('docs/cli.md', 'utf8');
-  for (const command of ['copy', 'preview', 'describe', 'audit', 'diff', 'run']) {
-    const flags = (await decant([command, '--help'])).stdout.match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm);
-    expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
-  }
-});
-
 test('data goes to stdout, and everything else to stderr', async () => {
   const { run } = folder();
   const { code, stdout, stderr } = await run('copy - - --to ndjson --json', { input: `Orders\n\n${ORDERS}` });

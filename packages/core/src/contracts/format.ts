@@ -77,6 +77,7 @@ export interface Editor {
   close?(): Promise<void>;
 }
 
+/** How to read and edit a file of several datasets, for `storeFormat`. */
 export interface FileStore {
   /** The file may hold more than its datasets, so it stays when the last of them is removed. */
   readonly outlivesDatasets?: boolean;

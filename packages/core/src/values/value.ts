@@ -3,6 +3,7 @@ import type { Decimal } from './decimal.ts';
 /** What a `json` field holds. A number that a double would change is a bigint or a `Decimal`. */
 export type JsonValue = null | string | number | bigint | boolean | Decimal | JsonValue[] | JsonObject;
 
+/** An object of JSON values. */
 export interface JsonObject {
   [key: string]: JsonValue;
 }
