@@ -108,8 +108,18 @@ describe('ODS', () => {
     ]);
   });
 
+  test('midnight, stored as a date, is a time if its format shows one', async () => {
+    const styles =
+      '<a><b><n:date-style s:name="N1"><n:hours/></n:date-style><s:style s:name="ce1" s:data-style-name="N1"/></b></a>';
+    const day = 'office:value-type="date" office:date-value="2024-02-29"';
+    const rows = await read(row(cell(day) + cell(`${day} table:style-name="ce1"`)), { 'styles.xml': styles });
+    expect(rows).toEqual([['2024-02-29', '2024-02-29T00:00:00']]);
+  });
+
   test('runaway repeats and encryption are refused', async () => {
     await expect(read(row(cell(SEVEN, 16_000), 1_000_000))).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+    const merged = cell(`${SEVEN} table:number-rows-spanned="2"`, 100);
+    await expect(read(row(merged, 1_000_000))).rejects.toThrow(/2,000,000 cells are merged/);
     await expect(
       read('', { 'META-INF/manifest.xml': '<m:manifest><m:encryption-data/></m:manifest>' }),
     ).rejects.toThrow(/encrypted/);

@@ -83,6 +83,12 @@ describe('a new workbook', () => {
     await expect(copy(at('in.csv'), `${at('out.xlsx')}#${name}s`)).rejects.toThrow(/taken/);
   });
 
+  test('may have a sheet whose name spells attributes', async () => {
+    const [path, name] = [scratch()('out.xlsx'), "a sheetId='9' id='rId1'"];
+    await copy(fromRecords([{ n: 1 }]), `${path}#${name}`);
+    expect([(await sheetAt(path)).name, (await readAll(path)).rows]).toEqual([`${name.slice(0, -1)}_`, [[1]]]);
+  });
+
   test("is refused past Excel's limits", async () => {
     await expect(written([{ a: 'x'.repeat(32_768) }])).rejects.toThrow(/row 1, field "a".*32,767/);
     await expect(written([{ a: [] }, { a: ['x'.repeat(32_768)] }])).rejects.toThrow(/row 2, field "a".*32,767/);

@@ -185,10 +185,19 @@ describe('refusals', () => {
     ['<row><c t="s"><v>4</v></c></row>', /A1 refers to a string/],
     ['<row r="2"><c><v>1</v></c></row><row r="1"><c><v>1</v></c></row>', /out of order/],
     ['<row><c r="ZZZZ1"><v>1</v></c></row>', /outside the largest sheet/],
+    [`<row><c r="${'Z'.repeat(300)}1" t="s"><v>4</v></c></row>`, /refers to a string/],
     ['<row><c><v>1</v></c>', /ends inside an element/],
     ['<!DOCTYPE a [<!ENTITY b "c">]>', /document type/],
   ])('%s', async (rows, message) => {
     await expect(readSheet(rows)).rejects.toThrow(message);
+  });
+
+  test.each([
+    ['closes too much', '</a><workbook/>', /not open/],
+    ['nests without end', '<a>'.repeat(100_000), /nested deeper/],
+  ])('a workbook whose XML %s', async (_, xml, message) => {
+    const bytes = await zipOf({ ...xlsxParts([]), 'xl/workbook.xml': xml });
+    await expect(readBytes(bytes, 'a.xlsx')).rejects.toThrow(message);
   });
 
   test('a zip that is no workbook, or that expands past the limit', async () => {

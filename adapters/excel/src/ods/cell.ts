@@ -1,6 +1,6 @@
 import { CELL_TAG, clockText } from '@decant/core';
+import type { Look } from '../sheet/number-formats.ts';
 import type { XmlScanner } from '../xml/scanner.ts';
-
 import type { Looks } from './outline.ts';
 
 export interface OdsCell {
@@ -18,6 +18,10 @@ export interface OdsCell {
   text?: string;
 }
 
+const VALUE_ATTRIBUTES = new Map<string | undefined, string>([
+  ...['float', 'percentage', 'currency'].map((type) => [type, 'value'] as const),
+  ...['date', 'time', 'boolean', 'string'].map((type) => [type, `${type}-value`] as const),
+]);
 const DURATION = /^(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?$/;
 
 export function countIn(xml: XmlScanner, attribute: string): number {
@@ -31,32 +35,30 @@ function clockOf(duration: string): string {
   return clockText(Math.round(total * (sign ? -1000 : 1000)));
 }
 
-function utcSuffixOf(iso: string): string {
-  if (/Z$|[+-]\d\d:\d\d$/.test(iso)) return '';
-  return iso.includes('T') ? 'Z' : 'T00:00:00Z';
-}
-
-function storedValue(xml: XmlScanner, type: string | undefined): string | undefined {
-  if (type === undefined) return undefined;
-  const value = xml.attribute(['float', 'percentage', 'currency'].includes(type) ? 'value' : `${type}-value`);
-  return value !== undefined && type === 'time' ? clockOf(value) : value;
+/** A time at midnight is stored as a bare date. */
+function dateOf(iso: string, look: Look | undefined): string {
+  if ((look !== 'datetime' && look !== 'timestamp') || /Z$|[+-]\d\d:\d\d$/.test(iso)) return iso;
+  return `${iso}${iso.includes('T') ? '' : 'T00:00:00'}${look === 'timestamp' ? 'Z' : ''}`;
 }
 
 /** The cell that has just opened. `style` is that of its column, which its own overrides. */
 export function cellAt(xml: XmlScanner, column: number, style: string | undefined, looks: Looks): OdsCell {
   const type = xml.attribute('value-type');
-  const stored = storedValue(xml, type);
-  const isNumber = stored !== undefined && stored === xml.attribute('value') && Number.isFinite(Number(stored || 'x'));
-  const look = looks.get(xml.attribute('style-name') ?? style);
+  const attribute = VALUE_ATTRIBUTES.get(type);
+  let value = attribute && xml.attribute(attribute);
+  const isNumber = attribute === 'value' && Number.isFinite(Number(value || Number.NaN));
+  const look = isNumber ? undefined : looks.get(xml.attribute('style-name') ?? style);
   const isText = type === 'string' && look === 'text';
-  const zone = type === 'date' && look === 'timestamp' && stored ? utcSuffixOf(stored) : '';
+  if (value && isNumber && !/^-?[1-9]\d*$/.test(value)) value = String(Number(value));
+  else if (value && type === 'date') value = dateOf(value, look);
+  else if (value && type === 'time') value = clockOf(value);
   const isFormula = xml.attribute('formula') !== undefined;
   return {
     column,
     repeats: countIn(xml, 'number-columns-repeated'),
     height: countIn(xml, 'number-rows-spanned'),
     type,
-    value: isNumber && !/^-?[1-9]\d*$/.test(stored) ? String(Number(stored)) : stored && stored + zone,
+    value,
     tag: isNumber ? CELL_TAG.number : isText ? CELL_TAG.text : CELL_TAG.untyped,
     isFormula,
     // LibreOffice says so in a second attribute with the same local name.

@@ -1,6 +1,6 @@
 import { LIMITS, rowTooLong } from '@decant/core';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
-import type { Recording } from '../sheet/recording.ts';
+import { outsideSheet, type Recording } from '../sheet/recording.ts';
 import { TOKEN, type XmlScanner } from '../xml/scanner.ts';
 import { cellAt, countIn, type OdsCell } from './cell.ts';
 import type { Looks } from './outline.ts';
@@ -19,7 +19,7 @@ export class TableReader {
   #column = 0;
   #cellDepth = 0;
   #isInParagraph = false;
-  /** The depth of an element whose content is no value: a comment, a drawing, or a cell that a merge hides. */
+  /** The depth of an element whose content is no value: a comment, a drawing, a cell that a merge hides, or how a number is shown. */
   #skippedDepth = 0;
 
   constructor(recording: Recording, looks: Looks) {
@@ -32,25 +32,24 @@ export class TableReader {
       if (xml.depth < this.#skippedDepth) this.#skippedDepth = 0;
     } else if (this.#cell) this.#takeInCell(xml, this.#cell);
     else if (xml.token === TOKEN.open) this.#open(xml);
-    else if (xml.token === TOKEN.close && xml.name === 'table-row') this.#closeRow();
+    else if (xml.token === TOKEN.close && xml.isNamed('table-row')) this.#closeRow();
   }
 
   #open(xml: XmlScanner): void {
-    const { name } = xml;
-    if (name === 'table-cell') {
+    if (xml.isNamed('table-cell')) {
       this.#cell = cellAt(xml, this.#column, this.#columnStyles[this.#column], this.#looks);
       this.#cellDepth = xml.depth;
       this.#column += this.#cell.repeats;
-    } else if (name === 'table-row') {
+    } else if (xml.isNamed('table-row')) {
       this.#rowRepeats = countIn(xml, 'number-rows-repeated');
       this.#column = 0;
-    } else if (name === 'table-column') {
+    } else if (xml.isNamed('table-column')) {
       const count = Math.min(countIn(xml, 'number-columns-repeated'), SHEET_LIMITS.columns - this.#columnStyles.length);
       this.#columnStyles.push(...new Array<string | undefined>(count).fill(xml.attribute('default-cell-style-name')));
-    } else if (name === 'covered-table-cell' || name === 'shapes') {
-      this.#column += name === 'shapes' ? 0 : countIn(xml, 'number-columns-repeated');
+    } else if (xml.isNamed('covered-table-cell')) {
+      this.#column += countIn(xml, 'number-columns-repeated');
       this.#skippedDepth = xml.depth;
-    }
+    } else if (xml.isNamed('shapes')) this.#skippedDepth = xml.depth;
   }
 
   #takeInCell(xml: XmlScanner, cell: OdsCell): void {
@@ -60,10 +59,11 @@ export class TableReader {
       if (xml.depth === this.#cellDepth) this.#isInParagraph = false;
       if (xml.depth >= this.#cellDepth) return;
       if (cell.value !== undefined || cell.text !== undefined || cell.isFormula) this.#cells.push(cell);
+      if (this.#cells.length > SHEET_LIMITS.columns) throw outsideSheet();
       this.#cell = undefined;
-    } else if (this.#isInParagraph && xml.name !== 'annotation' && xml.name !== 'ruby-text') {
+    } else if (this.#isInParagraph && !xml.isNamed('annotation') && !xml.isNamed('ruby-text')) {
       if (Object.hasOwn(CHARACTERS, xml.name)) this.#append(cell, CHARACTERS[xml.name], countIn(xml, 'c'));
-    } else if (xml.name === 'p' || xml.name === 'h') {
+    } else if ((cell.value === undefined || cell.isError) && (xml.isNamed('p') || xml.isNamed('h'))) {
       cell.text = cell.text === undefined ? '' : `${cell.text}\n`;
       this.#isInParagraph = true;
     } else this.#skippedDepth = xml.depth;
@@ -93,6 +93,6 @@ export class TableReader {
     else if (content !== '' || (type === 'string' && !isFormula)) recording.add(row, column, tag, content);
     else if (isFormula && type === undefined && text === undefined)
       recording.note('FORMULAS_NOT_CALCULATED', row, column);
-    if (height > 1) recording.merges.push({ top: row, left: column, bottom: row + height - 1, right: column });
+    if (height > 1) recording.addMerge({ top: row, left: column, bottom: row + height - 1, right: column });
   }
 }

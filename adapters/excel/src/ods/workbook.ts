@@ -3,7 +3,7 @@ import { openZip } from '@decant/io';
 import { encrypted } from '../sheet/encrypted.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
 import { scanXml, visitElements } from '../xml/scanner.ts';
-import { opensSheet, readOutline, SHEET_DEPTH } from './outline.ts';
+import { Outline } from './outline.ts';
 import { TableReader } from './table-reader.ts';
 
 export async function odsSheets(input: ByteSource): Promise<Sheet[]> {
@@ -14,20 +14,17 @@ export async function odsSheets(input: ByteSource): Promise<Sheet[]> {
   const content = zip.file('content.xml');
   if (!content) throw new RunError('UNKNOWN_FORMAT', 'It is a zip archive with no workbook in it.');
 
-  const { names, looks } = await readOutline([zip.file('styles.xml'), content]);
-  return names.map((name, index) => ({
+  // This also checks the whole content against its checksum, so each sheet can then be read alone.
+  const outline = new Outline();
+  for (const part of [zip.file('styles.xml'), content]) await outline.read(part);
+  return outline.sheets.map(({ name, start, end }) => ({
     name,
     async record(recording, enoughRows, signal) {
-      const reader = new TableReader(recording, looks);
-      let current = -1;
-      for await (const xml of scanXml(content)) {
+      const reader = new TableReader(recording, outline.looks);
+      for await (const xml of scanXml(content, start, end)) {
         throwIfAborted(signal);
         while (xml.next()) {
-          if (current < index) {
-            if (opensSheet(xml)) current++;
-          } else if (current === index && xml.depth >= SHEET_DEPTH) reader.take(xml);
-          // The rest is still read, for the checksum at its end.
-          else current = index + 1;
+          reader.take(xml);
           if (recording.rowCount > enoughRows) return;
         }
       }

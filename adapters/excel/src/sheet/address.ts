@@ -6,15 +6,17 @@ export interface Block {
   readonly right: number;
 }
 
+const MOST_LETTERS = 5;
+
 /** `A` for 0, `AA` for 26. */
 export function columnLetters(column: number): string {
   return (column < 26 ? '' : columnLetters(Math.floor(column / 26) - 1)) + String.fromCharCode(65 + (column % 26));
 }
 
-/** The column whose letters start at an offset. */
+/** The column whose letters start at an offset. Of endless letters, enough count to put it outside any sheet. */
 export function columnAt(bytes: Uint8Array, start: number): number {
   let column = 0;
-  for (let at = start; bytes[at] >= 65; at++) column = column * 26 + (bytes[at] & 31);
+  for (let at = start; bytes[at] >= 65 && at < start + MOST_LETTERS; at++) column = column * 26 + (bytes[at] & 31);
   return column - 1;
 }
 

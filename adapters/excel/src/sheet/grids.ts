@@ -38,21 +38,17 @@ function* withMergesFilled(pieces: Iterable<Piece>, merges: readonly Block[]): G
   }
 }
 
-function tallMerges({ merges }: Recording): Block[] {
-  return merges.filter(({ top, bottom }) => bottom > top);
-}
-
-export function reportMerges(recording: Recording, notify: Notify): void {
-  const [first, ...others] = tallMerges(recording);
+export function reportMerges({ merges }: Recording, notify: Notify): void {
+  const [first] = merges;
   if (!first) return;
-  const message = `Repeated the value of ${counted(others.length + 1, 'merged cell')} in the rows spanned, from ${columnLetters(first.left)}${first.top}.`;
+  const message = `Repeated the value of ${counted(merges.length, 'merged cell')} in the rows spanned, from ${columnLetters(first.left)}${first.top}.`;
   notify({ code: 'MERGED_CELLS', message, lines: [first.top] });
 }
 
 /** A sheet from the column `left` on, as a spreadsheet would export it: each row that isn't blank has every cell. */
 export async function* gridsOf(recording: Recording, left: number): AsyncGenerator<Grid> {
   const width = recording.right - left;
-  const merges = tallMerges(recording);
+  const { merges } = recording;
   const pieces = merges.length > 0 ? withMergesFilled(recording.pieces(), merges) : recording.pieces();
   let row = 1;
   for (const { cells, bytes } of pieces) {

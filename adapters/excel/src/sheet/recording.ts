@@ -4,6 +4,7 @@ import {
   counted,
   DataError,
   type Epoch,
+  grouped,
   isoOfSerial,
   LIMITS,
   type Notice,
@@ -30,6 +31,7 @@ const MOST_ROWS = 1 << 24;
 /** Shared and repeated cells let a small file stand for any amount of text. */
 const MOST_BYTES = 4 * 2 ** 30;
 const MOST_CELLS = 200_000_000;
+const MOST_MERGES = 2_000_000;
 const EXAMPLES = 5;
 
 const ODDITIES = {
@@ -40,6 +42,10 @@ const ODDITIES = {
 };
 type Oddity = keyof typeof ODDITIES;
 
+export function outsideSheet(): DataError {
+  return damaged('a cell lies outside the largest sheet');
+}
+
 function tooManyCells(): DataError {
   return new DataError('LIMIT_EXCEEDED', 'The sheet expands past the limit of 200 million cells or 4 GiB of text.');
 }
@@ -49,7 +55,9 @@ function tooManyCells(): DataError {
  * at least twice, so it is parsed once into this.
  */
 export class Recording {
+  /** Those that span rows. */
   readonly merges: Block[] = [];
+  lastMergedRow = 0;
   /** The columns that hold anything lie from `left` up to, but not including, `right`. */
   left: number = SHEET_LIMITS.columns;
   right = 0;
@@ -87,6 +95,12 @@ export class Recording {
     const iso = isPlain ? undefined : isoOfSerial(number, look, epoch);
     if (!isPlain && iso === undefined) this.note('NOT_A_DATE', row, column, String(number));
     this.add(row, column, iso === undefined ? CELL_TAG.number : CELL_TAG.untyped, iso ?? String(number));
+  }
+
+  addMerge(block: Block): void {
+    this.lastMergedRow = Math.max(this.lastMergedRow, block.bottom);
+    if (block.bottom <= block.top || this.merges.push(block) <= MOST_MERGES) return;
+    throw new DataError('LIMIT_EXCEEDED', `More than the limit of ${grouped(MOST_MERGES)} cells are merged down.`);
   }
 
   note(oddity: Oddity, row: number, column: number, content?: string): void {
@@ -130,7 +144,7 @@ export class Recording {
   #open(row: number, column: number, tag: number): void {
     const isInOrder = row > this.lastRow || (row === this.lastRow && column > this.#lastColumn);
     if (!isInOrder || row < 1 || column < 0) throw damaged(`the cells of row ${row} are out of order`);
-    if (row > MOST_ROWS || column >= SHEET_LIMITS.columns) throw damaged('a cell lies outside the largest sheet');
+    if (row > MOST_ROWS || column >= SHEET_LIMITS.columns) throw outsideSheet();
     if (row > this.lastRow) {
       if (this.#slot >= PIECE_CELLS * CELL_SLOTS || this.#text.length >= PIECE_BYTES) this.#flush();
       this.rowCount++;

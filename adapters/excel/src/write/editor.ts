@@ -15,7 +15,7 @@ import type { Element } from '../xml/element.ts';
 import { unescapeXml } from '../xml/escapes.ts';
 import { damaged } from '../xml/scanner.ts';
 import { PackageEdit, required } from './package-edit.ts';
-import { isReferredTo, mentions } from './references.ts';
+import { mentions, References } from './references.ts';
 import { newFrame, readFrame } from './sheet-frame.ts';
 import { existingTable, SheetStage } from './sheet-stage.ts';
 import { Styles } from './styles.ts';
@@ -65,6 +65,7 @@ class WorkbookEditor implements Editor {
   readonly #workbook: Workbook;
   readonly #edit: PackageEdit;
   readonly #root: Element;
+  readonly #references: References;
   readonly #stages = new Map<string, Staged>();
 
   constructor(output: ByteSink, workbook: Workbook, edit: PackageEdit, root: Element) {
@@ -72,6 +73,7 @@ class WorkbookEditor implements Editor {
     this.#workbook = workbook;
     this.#edit = edit;
     this.#root = root;
+    this.#references = new References(workbook);
   }
 
   async stage(request: SheetRequest): Promise<Pick<Stage, 'fields' | 'check' | 'write'>> {
@@ -95,7 +97,7 @@ class WorkbookEditor implements Editor {
     const link = await this.#release(sheet);
     removeTab(this.#root, link.id);
     const names = unescapeXml(String(this.#root.child('definedNames') ?? ''));
-    if (mentions(names, sheet.tab) || (await isReferredTo(this.#workbook, sheet))) {
+    if (mentions(names, sheet.tab) || (await this.#references.reach(sheet))) {
       throw new RunError('UNSUPPORTED', "It can't be removed, because a formula, a name or a chart refers to it.");
     }
     this.#edit.remove(link);
@@ -133,7 +135,7 @@ class WorkbookEditor implements Editor {
     const { id, path } = await this.#release(sheet);
     const table = request.mode === 'append' ? await existingTable(sheet, request) : undefined;
     const frame = await readFrame(required(this.#workbook.parts, path), table?.lastRow ?? 0);
-    if (await isReferredTo(this.#workbook, sheet)) {
+    if (await this.#references.reach(sheet)) {
       const message = `Formulas and charts that refer to ${quote(sheet.tab)} keep their old results until a spreadsheet program recalculates them.`;
       request.notify({ code: 'FORMULAS_STALE', message });
     }

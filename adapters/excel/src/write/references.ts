@@ -3,7 +3,8 @@ import type { Workbook, Worksheet } from '../xlsx/workbook.ts';
 import { keyOf, scanXml, TOKEN } from '../xml/scanner.ts';
 import { required } from './package-edit.ts';
 
-const TEXT = keyOf('t');
+/** A cell's text and its value, which are no formulas. */
+const [TEXT, VALUE] = ['t', 'v'].map(keyOf);
 
 /** Whether a formula, in any markup, names the sheet. */
 export function mentions(text: string, tab: string): boolean {
@@ -16,25 +17,42 @@ export function mentions(text: string, tab: string): boolean {
     .some((before) => !/[\p{L}\d_.]$/u.test(before));
 }
 
-async function refersTo(part: ByteSource, tab: string): Promise<boolean> {
-  let isCellText = false;
+async function tabsNamedIn(part: ByteSource, tabs: readonly string[]): Promise<Set<string>> {
+  const named = new Set<string>();
+  let isCellContent = false;
   for await (const xml of scanXml(part)) {
     while (xml.next()) {
-      if (xml.token !== TOKEN.text) isCellText = xml.token === TOKEN.open && xml.key === TEXT;
-      else if (!isCellText && mentions(xml.text, tab)) return true;
+      const isOpen = xml.token === TOKEN.open;
       // The source of a pivot table.
-      if (xml.token === TOKEN.open && xml.attribute('sheet') === tab) return true;
+      const source = isOpen && xml.attribute('sheet');
+      if (source) named.add(source);
+      if (xml.token !== TOKEN.text) isCellContent = isOpen && (xml.key === TEXT || xml.key === VALUE);
+      const text = xml.token === TOKEN.text && !isCellContent ? xml.text : '';
+      if (text.includes('!')) for (const tab of tabs) if (!named.has(tab) && mentions(text, tab)) named.add(tab);
     }
   }
-  return false;
+  return named;
 }
 
-/** Whether another sheet, a chart or a pivot table draws on a sheet. */
-export async function isReferredTo({ parts, path }: Workbook, sheet: Worksheet): Promise<boolean> {
-  for (const name of parts.zip.names) {
-    const isCandidate =
-      name.endsWith('.xml') && !name.startsWith('docProps/') && name !== path && name !== sheet.link?.path;
-    if (isCandidate && (await refersTo(required(parts, name), sheet.tab))) return true;
+/** What draws on the sheets of a workbook. A part is read once, however many sheets are asked about. */
+export class References {
+  readonly #workbook: Workbook;
+  readonly #tabsByPart = new Map<string, Set<string>>();
+
+  constructor(workbook: Workbook) {
+    this.#workbook = workbook;
   }
-  return false;
+
+  /** Whether another sheet, a chart or a pivot table draws on a sheet. */
+  async reach({ tab, link }: Worksheet): Promise<boolean> {
+    const { parts, path, sheets } = this.#workbook;
+    const tabs = sheets.map((sheet) => sheet.tab);
+    for (const name of parts.zip.names) {
+      if (!name.endsWith('.xml') || name.startsWith('docProps/') || name === path || name === link?.path) continue;
+      const named = this.#tabsByPart.get(name) ?? (await tabsNamedIn(required(parts, name), tabs));
+      this.#tabsByPart.set(name, named);
+      if (named.has(tab)) return true;
+    }
+    return false;
+  }
 }

@@ -1,5 +1,4 @@
-import type { Epoch } from '@decant/core';
-import { counted, throwIfAborted, type WriteRequest } from '@decant/core';
+import { counted, type Epoch, throwIfAborted, type WriteRequest } from '@decant/core';
 import { cannotAppend } from '@decant/io';
 import { columnLetters, parseBlock } from '../sheet/address.ts';
 import { SHEET_LIMITS } from '../sheet/limits.ts';
@@ -34,8 +33,8 @@ export async function existingTable(sheet: Sheet, { signal }: WriteRequest): Pro
     for await (const _ of table.batches()) throwIfAborted(signal);
     if (table.discovered.hasFooter) throw cannotAppend('the sheet has totals, notes or another table below its table');
     const { names, header } = table.discovered.layout;
-    const { left, lastRow, merges } = table.recording;
-    if (merges.some(({ bottom }) => bottom > lastRow)) throw cannotAppend('the sheet has merged cells below its table');
+    const { left, lastRow, lastMergedRow } = table.recording;
+    if (lastMergedRow > lastRow) throw cannotAppend('the sheet has merged cells below its table');
     return names.length === 0
       ? undefined
       : { names, hasHeader: header.length > 0, left, lastRow, isAsWritten: lastRow <= (sheet.writtenRows ?? -1) };

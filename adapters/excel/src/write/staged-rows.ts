@@ -1,10 +1,10 @@
 import { deserialize, serialize } from 'node:v8';
-import type { Epoch } from '@decant/core';
 import {
   type BadCell,
   type Batch,
   cellTextOf,
   DataError,
+  type Epoch,
   expandObjects,
   type Field,
   grouped,
@@ -127,6 +127,8 @@ export class StagedRows {
       columns.leaves?.set(name, leaf);
       cells.set(name, leaf.take(flat.columns[at].values(), this.rowCount));
     });
+    // Keys that are data, such as ids, would go on making columns that no sheet has room for.
+    if ((columns.leaves?.size ?? 0) > SHEET_LIMITS.columns) columns.leaves = undefined;
     return cells;
   }
 }

@@ -1,5 +1,4 @@
-import type { Epoch } from '@decant/core';
-import { CELL_TAG } from '@decant/core';
+import { CELL_TAG, type Epoch } from '@decant/core';
 import type { Look } from '../sheet/number-formats.ts';
 import type { Recording } from '../sheet/recording.ts';
 import { damaged } from '../xml/scanner.ts';
@@ -76,7 +75,7 @@ function gather(records: Iterable<BiffRecord>, { strings, looks, decode }: Globa
     } else if (type === RECORD.mergeCells) {
       for (let at = 2; at + 8 <= data.length; at += 8) {
         const [top, bottom, left, right] = [0, 2, 4, 6].map((field) => data.readUInt16LE(at + field));
-        recording.merges.push({ top: top + 1, left, bottom: bottom + 1, right });
+        recording.addMerge({ top: top + 1, left, bottom: bottom + 1, right });
       }
     }
   }

@@ -1,8 +1,8 @@
-import type { Epoch } from '@decant/core';
 import {
   type ByteSource,
   ByteWriter,
   CELL_TAG,
+  type Epoch,
   quote,
   readShortNumber,
   SHAPE,
@@ -95,7 +95,7 @@ class CellReader {
       if (!this.#isInRow) xml.leaveParent('sheetData');
     } else if (xml.name === 'mergeCell') {
       const block = parseBlock(xml.attribute('ref') ?? '');
-      if (block) this.#recording.merges.push(block);
+      if (block) this.#recording.addMerge(block);
     }
   }
 

@@ -1,5 +1,4 @@
-import type { Epoch } from '@decant/core';
-import { type ByteSource, quote, RunError } from '@decant/core';
+import { type ByteSource, type Epoch, quote, RunError } from '@decant/core';
 import { openZip } from '@decant/io';
 import { type Look, lookOf } from '../sheet/number-formats.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';

@@ -1,4 +1,4 @@
-import type { ByteSource } from '@decant/core';
+import { type ByteSource, LIMITS, nestedTooDeep } from '@decant/core';
 import { escapeXml } from './escapes.ts';
 import { damaged, scanXml, TOKEN, type XmlScanner } from './scanner.ts';
 
@@ -77,9 +77,9 @@ export class Element {
   }
 }
 
-/** An attribute with any prefix, unless one is given. */
+/** An attribute with any prefix, unless one is given. Those before it are matched whole, since a value may spell one. */
 function patternOf(attribute: string): RegExp {
-  return new RegExp(`(\\s(?:\\w+:)?${attribute})\\s*=\\s*(["'])(.*?)\\2`, 's');
+  return new RegExp(`^((?:[^"']|"[^"]*"|'[^']*')*?\\s(?:\\w+:)?${attribute})\\s*=\\s*(["'])(.*?)\\2`, 's');
 }
 
 /** Reads a document's root. `intercept` sees each token first, and leaves it out by giving true. */
@@ -87,6 +87,8 @@ export async function readElement(source: ByteSource, intercept?: (xml: XmlScann
   const path = [new Element('', '')];
   for await (const xml of scanXml(source)) {
     while (xml.next()) {
+      if (xml.depth < 0) throw damaged('its XML closes an element that is not open');
+      if (xml.depth > LIMITS.depth) throw nestedTooDeep();
       if (intercept?.(xml)) continue;
       const parent = path[path.length - 1];
       if (xml.token === TOKEN.close) path.pop();

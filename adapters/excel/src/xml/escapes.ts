@@ -6,6 +6,7 @@ const UNSAFE = /[^\t\n\x20-\ufffd]|_(?=x[\da-fA-F]{4})/g;
 const NEEDS_CARE = /[^\x20-\ufffd]|[&<>"]|_x/;
 
 export function unescapeXml(text: string): string {
+  if (!text.includes('&')) return text;
   return text.replace(/&(?:(amp|lt|gt|quot|apos)|#(\d+|x[\da-fA-F]+));/g, (whole, name?: string, digits?: string) => {
     if (name) return CHARACTERS[name];
     const code = Number(`0${digits}`);

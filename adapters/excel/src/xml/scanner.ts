@@ -64,6 +64,11 @@ export class XmlScanner {
     return this.bytes.toString('latin1', this.#nameStart, this.#nameEnd);
   }
 
+  /** Quicker than comparing `name`, since it makes no string. */
+  isNamed(name: string): boolean {
+    return this.#nameEnd - this.#nameStart === name.length && this.#spells(name, this.#nameStart);
+  }
+
   /** With its colon, or empty. */
   get prefix(): string {
     return this.bytes.toString('latin1', this.start + 1, this.#nameStart).replace('/', '');
@@ -83,8 +88,8 @@ export class XmlScanner {
     const slots = this.#attributes;
     for (let slot = 0; slot < this.#slotCount; slot += SLOTS) {
       if (slots[slot + 2] - slots[slot + 1] !== name.length) continue;
-      if (this.bytes.toString('latin1', slots[slot + 1], slots[slot + 2]) !== name) continue;
-      return unescapeXml(this.bytes.toString('utf8', slots[slot + 3], slots[slot + 4]));
+      if (this.#spells(name, slots[slot + 1]))
+        return unescapeXml(this.bytes.toString('utf8', slots[slot + 3], slots[slot + 4]));
     }
     return undefined;
   }
@@ -101,6 +106,12 @@ export class XmlScanner {
     this.#skippingTo = `</${this.prefix}${name}`;
     this.#isSelfClosing = false;
     this.depth--;
+  }
+
+  #spells(name: string, start: number): boolean {
+    for (let index = 0; index < name.length; index++)
+      if (this.bytes[start + index] !== name.charCodeAt(index)) return false;
+    return true;
   }
 
   #skip(tag: string): boolean {
@@ -209,10 +220,10 @@ export class XmlScanner {
   }
 }
 
-/** Gives one scanner again and again, each time with more tokens to step through. */
-export async function* scanXml(source: ByteSource): AsyncGenerator<XmlScanner> {
+/** Gives one scanner again and again, each time with more tokens to step through. A range must hold whole elements. */
+export async function* scanXml(source: ByteSource, start?: number, end?: number): AsyncGenerator<XmlScanner> {
   const xml = new XmlScanner();
-  for await (const chunk of (await openText(source)).chunks()) {
+  for await (const chunk of (await openText(source)).chunks(start, end)) {
     xml.feed(chunk);
     yield xml;
   }
