@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { copy, describe, fromRecords, preview, source } from 'decant';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { collect, decant, readAll } from '../../../test/helpers.ts';
+import { openZip, ZipWriter } from '../src/index.ts';
 import { openUrl } from '../src/remote/http/open-url.ts';
 
 const IDS = Array.from({ length: 5000 }, (_, id) => id);
@@ -191,6 +192,18 @@ test('gives any range, and asks for a distant one by itself', async () => {
     expect(Buffer.concat(await collect(download.chunks(start, end))).equals(file.subarray(start, end))).toBe(true);
   }
   expect(requests.map(({ headers }) => headers.range)).toEqual([undefined, 'bytes=11000000-11000099']);
+});
+
+test("a zip's directory takes a few requests, however many files it lists", async () => {
+  const chunks: Uint8Array[] = [];
+  const zip = await ZipWriter.open({ write: async (bytes) => void chunks.push(bytes) });
+  for (let index = 0; index < 100; index++) await zip.add(`${index}.bin`, [Buffer.alloc(60_000)], 0);
+  await zip.finish();
+  const { url, requests } = await serve((response) => sendFile(response, Buffer.concat(chunks), { etag: '"1"' }));
+  const { download } = await openUrl(new URL(url));
+  onTestFinished(() => download.hangUp());
+  expect((await openZip(download)).names).toHaveLength(100);
+  expect(requests).toHaveLength(2);
 });
 
 test('is not a target', async () => {

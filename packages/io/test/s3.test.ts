@@ -67,6 +67,21 @@ describe.skipIf(lacks('weed'))('S3', () => {
     expect((await readAll(url(key))).rows).toEqual([[1], [2]]);
   });
 
+  test.each([
+    ['STANDARD_IA', 'STANDARD_IA'],
+    ['GLACIER', 'STANDARD'],
+  ])('replaces a file in the class %s with one in %s', async (old, expected) => {
+    const Key = `${old}.csv`;
+    await put(Key, 'id\n1\n', { StorageClass: old });
+    const classes: unknown[] = [];
+    await relay(
+      ({ url, headers }) =>
+        void (url?.includes('uploads') && classes.push(headers['x-amz-storage-class'] ?? 'STANDARD')),
+    );
+    await copy(fromRecords([{ id: 2 }]), url(Key), { mode: 'replace' });
+    expect(classes).toEqual([expected]);
+  });
+
   test('sends a large file in parts, and previews it from its start', async () => {
     const text = 'x'.repeat(1000);
     const records = Array.from({ length: 35_000 }, (_, id) => ({ id, text }));

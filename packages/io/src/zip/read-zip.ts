@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { type ByteSource, DataError, DecantError, messageOf } from '@decant/core';
-import type { Entry, ZipFile } from 'yauzl';
+import type { Entry } from 'yauzl';
 import { byteRange, CHUNK_BYTES } from '../input/input.ts';
 import { type Seekable, seekable } from '../input/seekable.ts';
 
@@ -25,33 +25,29 @@ function damaged(cause: unknown): unknown {
   });
 }
 
-async function openDirectory(source: Seekable): Promise<ZipFile> {
+async function readDirectory(source: Seekable): Promise<Entry[]> {
   const { default: yauzl } = await import('yauzl');
+  let window = { start: 0, bytes: Buffer.alloc(0) as Buffer };
+  // yauzl reads twice for each entry, and each reading of a remote file would be a request.
+  async function bytesAt(start: number, end: number): Promise<Buffer> {
+    if (start < window.start || end > window.start + window.bytes.length)
+      window = { start, bytes: await source.read(start, Math.max(end, start + CHUNK_BYTES)) };
+    if (end > window.start + window.bytes.length) throw new Error('its directory is incomplete');
+    return window.bytes.subarray(start - window.start, end - window.start);
+  }
   class Reader extends yauzl.RandomAccessReader {
-    override _readStreamForRange(start: number, end: number): Readable {
-      return Readable.from(source.chunks(start, end), { objectMode: false });
+    override read(into: Buffer, offset: number, length: number, at: number, done: (error: Error | null) => void): void {
+      bytesAt(at, at + length)
+        .then((bytes) => bytes.copy(into, offset))
+        .then(() => done(null), done);
     }
   }
-  return new Promise((resolve, reject) => {
-    const options = { lazyEntries: true, autoClose: false };
-    yauzl.fromRandomAccessReader(new Reader(), source.size, options, (error, zip) =>
-      error ? reject(error) : resolve(zip),
-    );
-  });
-}
-
-function entriesOf(zip: ZipFile): Promise<Entry[]> {
+  const zip = await yauzl.fromRandomAccessReaderPromise(new Reader(), source.size, { autoClose: false });
   if (zip.entryCount > MOST_ENTRIES)
     throw new DataError('LIMIT_EXCEEDED', 'The zip archive has more than the limit of 65,535 files.');
-  return new Promise((resolve, reject) => {
-    const entries: Entry[] = [];
-    zip.on('error', reject).on('end', () => resolve(entries));
-    zip.on('entry', (entry: Entry) => {
-      entries.push(entry);
-      zip.readEntry();
-    });
-    zip.readEntry();
-  });
+  const entries: Entry[] = [];
+  for await (const entry of zip.eachEntry()) entries.push(entry);
+  return entries;
 }
 
 function checkSizes(entries: readonly Entry[], packedSize: number): void {
@@ -90,9 +86,7 @@ async function* unpack(source: Seekable, entry: Entry): AsyncGenerator<Buffer> {
 
 export async function openZip(input: ByteSource): Promise<Zip> {
   const source = await seekable(input);
-  const entries = await openDirectory(source)
-    .then(entriesOf)
-    .catch((error) => Promise.reject(damaged(error)));
+  const entries = await readDirectory(source).catch((error) => Promise.reject(damaged(error)));
   checkSizes(entries, source.size);
   const files = new Map(entries.flatMap((entry) => (entry.fileName.endsWith('/') ? [] : [[entry.fileName, entry]])));
   return {

@@ -30,7 +30,8 @@ export class ZipWriter {
     const stream = Readable.from(content, { objectMode: false });
     const taken = new Promise((resolve, reject) => stream.on('end', resolve).on('error', reject));
     this.#zip.addReadStream(stream, name, { compressionLevel });
-    await Promise.race([taken, this.#draining]);
+    // If the output fails, the content may be holding a file open.
+    await Promise.race([taken, this.#draining]).finally(() => stream.destroy());
   }
 
   finish(): Promise<void> {

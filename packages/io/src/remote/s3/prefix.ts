@@ -7,12 +7,13 @@ import { hangingUp, type RemotePlace } from '../remote-connection.ts';
 import { type Bucket, rethrowExplained } from './bucket.ts';
 import { objectPlace } from './object-place.ts';
 
-async function filesUnder(bucket: Bucket, prefix: string): Promise<Map<string, string>> {
+/** `start` spares a listing of every file where one dataset is wanted. */
+async function filesUnder(bucket: Bucket, prefix: string, start = ''): Promise<Map<string, string>> {
   const names: string[] = [];
   let token: string | undefined;
   do {
     const page = await bucket.client
-      .listObjectsV2({ Bucket: bucket.name, Prefix: prefix, Delimiter: '/', ContinuationToken: token })
+      .listObjectsV2({ Bucket: bucket.name, Prefix: prefix + start, Delimiter: '/', ContinuationToken: token })
       .catch((error) => rethrowExplained(error, bucket));
     for (const { Key = '' } of page.Contents ?? []) names.push(Key.slice(prefix.length));
     token = page.NextContinuationToken;
@@ -25,7 +26,7 @@ export function prefixConnection(bucket: Bucket, prefix: string, format: string 
   // Only the last is kept, so that memory doesn't grow with the number of files that have been read.
   let last: RemotePlace | undefined;
   const placeOf = async (dataset: string | undefined, named = format): Promise<RemotePlace> => {
-    const key = prefix + fileNameOf(await filesUnder(bucket, prefix), dataset, named);
+    const key = prefix + fileNameOf(await filesUnder(bucket, prefix, dataset), dataset, named);
     if (last?.name !== key) last = objectPlace(bucket, key);
     return last;
   };

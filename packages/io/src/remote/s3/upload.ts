@@ -11,6 +11,8 @@ const MOST_PARTS = 10_000;
 const PARTS_IN_FLIGHT = 2;
 /** Metadata by which an upload knows its own object. The value starts with the version of this scheme. */
 const MARK = 'decant-upload';
+/** Where a lifecycle rule puts old files. A new one there could not be read without a restore. */
+const ARCHIVES = ['GLACIER', 'DEEP_ARCHIVE'];
 
 export interface UploadConditions {
   readonly mustBeNew: boolean;
@@ -20,7 +22,8 @@ export interface UploadConditions {
 
 /** What a new version inherits. Above all, it must not be less protected than the old. */
 function traitsOf(key: string, old: HeadObjectOutput | undefined): Partial<CreateMultipartUploadRequest> {
-  const { CacheControl, ContentDisposition, Metadata, ServerSideEncryption, SSEKMSKeyId, StorageClass } = old ?? {};
+  const { CacheControl, ContentDisposition, Metadata, ServerSideEncryption, SSEKMSKeyId } = old ?? {};
+  const StorageClass = ARCHIVES.includes(old?.StorageClass ?? '') ? undefined : old?.StorageClass;
   const ContentType = isGzipName(key) ? 'application/gzip' : formatOfName(key)?.mediaTypes?.[0];
   return { CacheControl, ContentDisposition, ContentType, Metadata, ServerSideEncryption, SSEKMSKeyId, StorageClass };
 }
