@@ -75,9 +75,8 @@ describe.skipIf(lacks('mongod')).each(DEPLOYMENTS)('MongoDB, $name', ({ replicaS
           code: 'UNSUPPORTED',
         });
       }
-      await expect(copy(fromRecords([{ n: 1 }]), `${url}#_decant.runs`)).rejects.toMatchObject({
-        code: 'INVALID_OPTION',
-      });
+      for (const name of ['_decant.runs', 'é'.repeat(128)])
+        await expect(copy(fromRecords([{ n: 1 }]), `${url}#${name}`)).rejects.toMatchObject({ code: 'INVALID_OPTION' });
     });
   });
 

@@ -7,6 +7,8 @@ import { type CollectionInfo, collectionInfo, EXACT_TYPES, isAddressable, isRese
 import type { Server } from '../server/server.ts';
 import { CURRENT, scan } from '../server/wire.ts';
 
+const MOST_NAMESPACE_BYTES = 255;
+
 interface Sample {
   readonly findings: readonly Finding[];
   readonly isEmpty: boolean;
@@ -62,6 +64,12 @@ export async function existingCollection(
   if (isReserved(name) || /[$\0]|^\.|\.$|\.\./.test(name)) {
     throw new RunError('INVALID_OPTION', `${quote(name)} can't be the name of a collection.`, {
       hint: 'It may have no $ and no dot at either end, and may not start with "system." or "_decant.".',
+    });
+  }
+  // The server would refuse it only at the rename, when other targets may have committed.
+  if (Buffer.byteLength(`${server.db.databaseName}.${name}`) > MOST_NAMESPACE_BYTES) {
+    throw new RunError('INVALID_OPTION', `${quote(name)} is too long for the name of a collection.`, {
+      hint: `With the database's name and a dot, it may have ${MOST_NAMESPACE_BYTES} bytes.`,
     });
   }
   const info = await collectionInfo(server, name);
