@@ -3,6 +3,7 @@ import {
   type BadRow,
   type ByteSource,
   DecantError,
+  fitsDouble,
   type ReadOptions,
   SourceStream,
   singleTableEndpoint,
@@ -55,10 +56,17 @@ export function readInChunks(
   });
 }
 
+/** In a field of mixed values, an integer that a double holds exactly may come as either. */
+function comparable(table: Awaited<ReturnType<typeof readInChunks>>) {
+  const cellOf = (value: Value) => (typeof value === 'bigint' && fitsDouble(`${value}`) ? Number(value) : value);
+  return table instanceof DecantError ? table : { ...table, rows: table.rows.map((row) => row.map(cellOf)) };
+}
+
 /** Reads a file whole and in chunks, which must give the same. Which of two faults comes first may differ. */
 export async function readBothWays(name: string, content: Uint8Array | string, sizes: number[], options?: ReadOptions) {
   const whole = await readInChunks(name, content, undefined, options);
   const chunked = await readInChunks(name, content, sizes, options);
-  if (!(whole instanceof DecantError && chunked instanceof DecantError)) assert.deepEqual(chunked, whole);
+  if (!(whole instanceof DecantError && chunked instanceof DecantError))
+    assert.deepEqual(comparable(chunked), comparable(whole));
   return whole;
 }

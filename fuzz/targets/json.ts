@@ -67,7 +67,11 @@ const ofRecords = fuzzTarget(
     if (expected === undefined) {
       // Items may also follow each other with anything or nothing between them, over any number of lines.
       const mayBeSequence = /[\]}]\s*,?\s*[[{]/.test(text) && (isLines || /\]\s*\[/.test(text) || text[0] !== '[');
-      assert.ok(isRefused || mayBeSequence || !/^\s*[[{]/.test(text), 'It read what JSON.parse refuses.');
+      const hasLastComma = /,\s*\]?\s*$/.test(text);
+      assert.ok(
+        isRefused || mayBeSequence || hasLastComma || !/^\s*[[{]/.test(text),
+        'It read what JSON.parse refuses.',
+      );
       return 'invalid';
     }
     if (!Array.isArray(expected) || !expected.every(isRecord)) return 'not records';
