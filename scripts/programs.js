@@ -17,6 +17,9 @@ export const TEST_PROGRAMS = {
   frictionless: 'frictionless',
 };
 
+/** Those that tests use too, and that come only from PATH. */
+export const SYSTEM_PROGRAMS = ['chromium', 'soffice', 'python3'];
+
 /** The path of a program on PATH or in the cache, if it is in either. */
 export function findProgram(name, condaPackage = TEST_PROGRAMS[name]) {
   const folders = [

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { collect, readAll } from '../../../test/helpers.ts';
+import { lacks } from '../../../test/servers/server.ts';
 import { WireReader } from '../src/executor/wire-reader.ts';
 import { project } from './spec-helpers.ts';
 
@@ -32,7 +33,7 @@ function isRunning(pid: string) {
   }
 }
 
-test('a Python executor and a Node executor run in one pipeline', async () => {
+test.skipIf(lacks('python3'))('a Python executor and a Node executor run in one pipeline', async () => {
   const { run, read, log } = project(
     {
       'tools/fetch.py': `
@@ -70,7 +71,7 @@ await spew(descriptor, resources.map(labelled));
   ]);
 });
 
-test('every kind of value comes through both libraries unchanged', async () => {
+test.skipIf(lacks('python3'))('every kind of value comes through both libraries unchanged', async () => {
   const rows = [
     '{"big":12345678901234567890123,"exact":0.1234567890123456789012345678901,"text":"a\\n\\n\u2028😀","at":"2024-01-01T10:00:00.123456+09:00","local":"2024-01-01T10:00:00","nested":{"n":[9007199254740993]},"flag":true}',
     '{"big":-1,"exact":0.0000001,"text":"","at":null,"local":null,"nested":"x","flag":null}',
@@ -86,7 +87,7 @@ test('every kind of value comes through both libraries unchanged', async () => {
   expect([after.types, after.rows]).toEqual([before.types, before.rows]);
 });
 
-test('tables can be read in any order, by an executor and by the steps after it', async () => {
+test.skipIf(lacks('python3'))('tables can be read in any order, by an executor and by the steps after it', async () => {
   const many = Array.from({ length: 30_000 }, (_, n) => `${n},${n % 3}`).join('\n');
   const { run, path } = project(
     {
@@ -154,7 +155,7 @@ test.each([
   expect(existsSync(path('out.csv'))).toBe(false);
 });
 
-test('a failure ends every executor, and what they started', async () => {
+test.skipIf(lacks('python3'))('a failure ends every executor, and what they started', async () => {
   const { run, read } = project(
     {
       first: `#!/bin/sh\nsleep 600 &\necho $! > sleep.pid\necho $$ > first.pid\necho '${NUMBERS}'\necho\nexec yes '{"n":1}'\n`,

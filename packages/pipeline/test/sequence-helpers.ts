@@ -50,6 +50,10 @@ export function project(files: Record<string, string | Uint8Array> = { 'a.txt': 
 
 /** A process that has ended but is yet to be collected doesn't count. */
 export function isRunning(pid: number | string) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid).trim()], { encoding: 'utf8' });
+  const id = String(pid).trim();
+  // Small Linux systems have no ps.
+  const [program, ...args] =
+    process.platform === 'linux' ? ['sed', 's/.*) //', `/proc/${id}/stat`] : ['ps', '-o', 'stat=', '-p', id];
+  const { stdout } = spawnSync(program, args, { encoding: 'utf8' });
   return /^\s*[^Z\s]/.test(stdout);
 }

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import manifest from '../../../package.json' with { type: 'json' };
 import { collect, readAll } from '../../../test/helpers.ts';
+import { lacks } from '../../../test/servers/server.ts';
 import { sourceOfFiles } from '../src/sequence/index.ts';
 import { multi, single, split } from '../src/shell/index.ts';
 import { LineReader } from '../src/shell/line-reader.ts';
@@ -109,7 +110,7 @@ describe('a command', () => {
     '{ false || true; } | cat; x=$(yes | head -1); echo $x > out',
     'while true; do echo y; done | head -1 > out',
     '[[ y =~ x|y || -z y ]] && echo "y || n" | cut -c1 > out',
-    `python3 -c 'while True: print("y")' | head -1 > out`,
+    ...(lacks('python3') ? [] : [`python3 -c 'while True: print("y")' | head -1 > out`]),
     'head -1 <(yes) > out',
     'set -euo pipefail; yes | head -1 > out',
     'if echo a | grep b | cat; then :; else echo y > out; fi',

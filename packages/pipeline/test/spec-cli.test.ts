@@ -1,9 +1,10 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { decant, scratch } from '../../../test/helpers.ts';
+import { lacks } from '../../../test/servers/server.ts';
 import { project } from './spec-helpers.ts';
 
-test('the example runs, and the manual shows its executor as it is', async () => {
+test.skipIf(lacks('python3'))('the example runs, and the manual shows its executor as it is', async () => {
   const path = scratch({ 'orders.csv': readFileSync('examples/orders.csv') });
   cpSync('examples/spec-file', path('example'), { recursive: true });
   const { code, stderr } = await decant(['run', './example/revenue', '--var', 'SINCE=2026-03-22'], { cwd: path() });

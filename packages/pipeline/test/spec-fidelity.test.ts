@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { lacks } from '../../../test/servers/server.ts';
 import { project, specOf } from './spec-helpers.ts';
 
 const PASS_ON =
@@ -8,11 +9,12 @@ const PASS_ON =
 afterEach(() => vi.unstubAllEnvs());
 
 describe('a checkpoint is stale after a change of', () => {
-  test.each([
+  test.for([
     ['step.py', `from lib import rates\n${PASS_ON}`, { 'lib/rates.py': 'from . import base', 'lib/base.py': '' }],
     ['step.ts', "import './lib/rates';\nexport default [];", { 'lib/rates.ts': "import '../base.js';", 'base.ts': '' }],
     ['step.sh', 'source "$(dirname "$0")/common.sh"; cat', { 'common.sh': '' }],
-  ])('what %s imports', async (script, text, helpers) => {
+  ])('what %s imports', async ([script, text, helpers], { skip }) => {
+    skip(script.endsWith('.py') && lacks('python3'));
     const { run, write } = project({ 'in.csv': 'n\n1\n', [script]: text, ...helpers }, [
       ['load', { from: 'in.csv' }],
       ['step', undefined, { cache: true }],
@@ -23,7 +25,7 @@ describe('a checkpoint is stale after a change of', () => {
     expect((await run()).steps[1].isReused).toBe(false);
   });
 
-  test("what a command's script imports, or a variable that it names", async () => {
+  test.skipIf(lacks('python3'))("what a command's script imports, or a variable that it names", async () => {
     const command = 'python3 {script_dir}/main.py "$UNIT" > out';
     const files = { 'main.py': 'import sys, rates\nprint(rates.RATE, sys.argv[1])', 'rates.py': 'RATE = 1' };
     const { run, write, read } = project(files, [['single', { command }]]);
