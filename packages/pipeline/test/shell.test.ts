@@ -54,6 +54,13 @@ describe('tokens', () => {
     await expect(project({ [AWKWARD[2]]: 'x\n' }).run([step])).rejects.toThrow('would be read as code');
   });
 
+  it.each([
+    ['cat <<END > out\n END\n{file}\nEND', " END\nit's $HOME\n"],
+    [`echo "$(case a in a) echo '{file}';; esac)" '{file}' > out`, "it's $HOME it's $HOME\n"],
+  ])('are quoted rightly in %j', async (command, out) => {
+    expect(await project({ "it's $HOME": 'x\n' }).output(single('s', command))).toEqual({ out });
+  });
+
   it('are never options', async () => {
     const output = await project({ '--help': 'x\n' }).output(multi('m', 'cp {file_path} {file}; cp "{file}" a{file}'));
     expect(output).toEqual({ '--help': 'x\n', 'a--help': 'x\n' });

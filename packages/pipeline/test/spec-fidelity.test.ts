@@ -198,3 +198,16 @@ describe('a spec', () => {
     expect(JSON.parse(read('out.ndjson'))).toMatchObject({ sum: 9, none: null, max: 10 });
   });
 });
+
+test('a name that is no regular expression is only a name', async () => {
+  const loading = ['load', { from: 'in.csv' }];
+  const { run, read } = project({ 'in.csv': 'C++,n\n1,2\n' }, [
+    loading,
+    ['delete_fields', { fields: 'C++' }],
+    ['save', { to: 'out.csv' }],
+  ]);
+  await run();
+  expect(read('out.csv')).toBe('n\n2\n');
+  const { run: runWrongly } = project({ 'in.csv': 'n\n1\n' }, [loading, ['print', { resources: 'in(' }]]);
+  await expect(runWrongly()).rejects.toMatchObject({ code: 'NOT_FOUND' });
+});

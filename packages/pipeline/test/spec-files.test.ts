@@ -85,6 +85,8 @@ other:
   test.each([
     ['a: 1\nb: [\nc: 2', /^3: /],
     [`a: ${IDLE}\na: ${IDLE}`, /^2: Map keys must be unique/],
+    ['a:\n  title: &t [*t]', /^2: The alias \*t is inside what it stands for/],
+    ['a:\n  title: {{ year }}', /^2: A key must be text/],
     ['- a', /^1: The file must be a mapping/],
     ['a:', /^1: "a" must be a mapping/],
     ['a: { pipeline: [] }', /^1: "pipeline" is empty/],

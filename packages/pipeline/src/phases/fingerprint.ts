@@ -1,7 +1,9 @@
 // What decides whether a phase has changed. Hashing the pipeline's file would make mending the last phase rerun the
 // first, and a function's text alone would miss a changed helper or constant, so the names in the text are followed.
+
 import { createHash, type Hash } from 'node:crypto';
 import { Decimal, isPlainObject, SourceStream, TargetStream } from '@decant/core';
+import { literalPattern } from '../patterns.ts';
 import type { Closures } from './closures.ts';
 
 const NAME = /(?<![\p{ID_Continue}$]|(?<!\.\.)\.)[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
@@ -11,7 +13,7 @@ const WRITE = String.raw`\s*(?:\+\+|--|(?:[-+*/%&|^]|\*\*|&&|\|\||\?\?)?=(?![=>]
 
 /** A pattern for a name, or a name and its member, that is no part of a longer one. */
 function whole(path: string): string {
-  return String.raw`(?<![\w$]|(?<!\.\.)\.)${path.replace(/[$.]/g, '\\$&')}(?![\w$])`;
+  return String.raw`(?<![\w$]|(?<!\.\.)\.)${literalPattern(path)}(?![\w$])`;
 }
 
 /** A counter or a list that the function fills, and never looks at, has no bearing on what it gives. */

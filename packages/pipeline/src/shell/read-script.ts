@@ -8,12 +8,17 @@ export interface Spot {
   readonly isRedirected: boolean;
 }
 
+/** Words after which a command begins. */
+const BEFORE_COMMAND = /^([{!]|if|then|elif|else|while|until|do|in|time)$/;
+
 /** The script itself, or a `(…)`, `$(…)`, `((…))` or backticks within it. */
 class Level {
   quoting: Spot['quoting'] = 'none';
   words: string[] = [];
   word = '';
   isRedirected = false;
+  /** How many a `case` has begun and no `esac` has ended. In those, a `)` ends a pattern. */
+  openCases = 0;
   readonly closer: string | undefined;
 
   constructor(closer?: string) {
@@ -27,6 +32,8 @@ class Level {
 
   endWord(): void {
     if (this.word === '') return;
+    if (this.word === 'case' && BEFORE_COMMAND.test(this.words.at(-1) ?? '{')) this.openCases++;
+    if (this.word === 'esac' && this.words.length === 0) this.openCases--;
     if (!this.isRedirected) this.words.push(this.word);
     [this.word, this.isRedirected] = ['', false];
   }
@@ -40,10 +47,12 @@ class Level {
 interface Document {
   readonly end: string;
   readonly isLiteral: boolean;
+  /** After `<<-`, tabs may come before its end. */
+  readonly skipsTabs: boolean;
   readonly words: string[];
 }
 
-const DOCUMENT_START = /^<<-?[ \t]*((?:'[^']*'|"[^"]*"|[^\s;&|<>()'"])+)/;
+const DOCUMENT_START = /^<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|[^\s;&|<>()'"])+)/;
 
 /** Follows quotes, substitutions, comments and here-documents. It is no parser, and never fails. */
 class ScriptReader {
@@ -94,7 +103,18 @@ class ScriptReader {
     return escaped !== undefined;
   }
 
+  #patternEnd(): boolean {
+    const level = this.#level;
+    if (level.quoting !== 'none' || this.#text[this.#at] !== ')') return false;
+    level.endWord();
+    if (level.openCases <= 0) return false;
+    level.endCommand();
+    this.#at++;
+    return true;
+  }
+
   #substitution(): boolean {
+    if (this.#patternEnd()) return true;
     const { quoting, closer } = this.#level;
     const isBare = quoting === 'none' || quoting === 'arithmetic';
     if (isBare && this.#text[this.#at] === closer) {
@@ -118,10 +138,15 @@ class ScriptReader {
       return true;
     }
     if (level.quoting !== 'none') return false;
-    const [, end] = this.#take(DOCUMENT_START) ?? [];
+    const [, dash, end] = this.#take(DOCUMENT_START) ?? [];
     if (end !== undefined) {
       level.endWord();
-      this.#documents.push({ end: end.replace(/['"\\]/g, ''), isLiteral: /['"\\]/.test(end), words: level.words });
+      this.#documents.push({
+        end: end.replace(/['"\\]/g, ''),
+        isLiteral: /['"\\]/.test(end),
+        skipsTabs: dash === '-',
+        words: level.words,
+      });
     } else if (this.#take(/^"/)) level.quoting = 'double';
     else if (this.#take(/^'/)) level.quoting = 'single';
     else if (this.#take(/^\$'/)) level.quoting = 'ansi';
@@ -142,8 +167,9 @@ class ScriptReader {
   #beginDocumentLine(): void {
     const level = this.#level;
     for (;;) {
-      const [line] = /^.*\n/.exec(this.#text.slice(this.#at)) ?? [];
-      if (line === undefined || line.trim() !== this.#documents[0]?.end) break;
+      const [line, tabs, rest] = /^(\t*)([^\n]*)\n/.exec(this.#text.slice(this.#at)) ?? [];
+      const { end, skipsTabs } = this.#documents.at(0) ?? {};
+      if (line === undefined || rest !== end || (tabs && !skipsTabs)) break;
       this.#at += line.length;
       this.#documents.shift();
     }

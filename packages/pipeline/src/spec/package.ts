@@ -1,4 +1,5 @@
 // What passes from one step of a spec to the next: a descriptor, and the rows of each of its local resources.
+
 import { posix } from 'node:path';
 import {
   type Field,
@@ -16,6 +17,7 @@ import type { Descriptor, ResourceDescriptor } from '../executor/descriptor.ts';
 import type { RawRows } from '../executor/rows.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { Outlet, Table } from '../graph/table.ts';
+import { wholeMatch } from '../patterns.ts';
 
 export interface Resource {
   readonly name: string;
@@ -103,7 +105,8 @@ export function withRows({ name, descriptor }: Resource, rows: Outlet): LocalRes
 function matching(names: readonly string[], wanted: string | number): string[] {
   if (typeof wanted === 'number') return names.slice(wanted, wanted + 1 || undefined);
   if (names.includes(wanted)) return [wanted];
-  return names.filter((name) => new RegExp(`^(?:${wanted})$`).test(name));
+  const pattern = wholeMatch(wanted);
+  return names.filter((name) => pattern.test(name));
 }
 
 /** The names that a selector means, in their own order. Each part of it must find one. */

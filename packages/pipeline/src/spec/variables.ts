@@ -1,4 +1,5 @@
 import { isPlainObject } from '@decant/core';
+import { literalPattern } from '../patterns.ts';
 import { type Report, reportUnder } from './mistake.ts';
 
 /** `${NAME}` or `${NAME:-default}`. With a second `$` before it, it is only text. */
@@ -69,7 +70,8 @@ export class Variables {
       const isHidden = value.length >= SHORTEST_HIDDEN || NAMES_SECRET.test(name);
       const forms = [value, PASSWORD_IN_URL.exec(value)?.[1] ?? '', ...value.split('\n').filter(isLong)];
       for (const form of isHidden ? forms.filter(Boolean) : []) {
-        for (const spelt of [form, encodeURIComponent(form), JSON.stringify(form).slice(1, -1)]) names.set(spelt, name);
+        for (const spelt of [form, encodeURIComponent(form.toWellFormed()), JSON.stringify(form).slice(1, -1)])
+          names.set(spelt, name);
       }
     }
     for (const [whole, name] of [...names]) for (const start of startsCutShort(whole, text)) names.set(start, name);
@@ -105,6 +107,6 @@ function* startsCutShort(value: string, text: string): Generator<string> {
 /** In one pass, with the longest first. */
 function replaceEach(text: string, wanted: readonly string[], replace: (found: string) => string): string {
   if (wanted.length === 0) return text;
-  const patterns = wanted.toSorted((a, b) => b.length - a.length).map((each) => each.replace(/[^\w\s]/g, '\\$&'));
+  const patterns = wanted.toSorted((a, b) => b.length - a.length).map(literalPattern);
   return text.replace(new RegExp(patterns.join('|'), 'g'), replace);
 }

@@ -9,6 +9,7 @@ import {
   isScalar,
   isSeq,
   LineCounter,
+  type Node,
   parseDocument,
   visit,
 } from 'yaml';
@@ -44,9 +45,24 @@ function offsetOf(document: Document, path: KeyPath): number {
 export async function readYamlFile(file: string): Promise<YamlFile> {
   const lineCounter = new LineCounter();
   try {
-    const document = parseDocument(await readFile(file, 'utf8'), { lineCounter, merge: true, prettyErrors: false });
+    const document = parseDocument(await readFile(file, 'utf8'), {
+      lineCounter,
+      merge: true,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
     const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
+    const faults = document.errors.map(({ pos: [offset], message }) => ({ offset, message }));
+    const refuse = ({ range }: Node, message: string): void => void faults.push({ offset: range?.[0] ?? 0, message });
     visit(document, {
+      Alias(_, alias, ancestors) {
+        const target = alias.resolve(document);
+        if (target && ancestors.includes(target))
+          refuse(alias, `The alias *${alias.source} is inside what it stands for.`);
+      },
+      Collection(role, collection) {
+        if (role === 'key') refuse(collection, 'A key must be text. If it begins with { or [, put it in quotes.');
+      },
       Scalar(role, scalar, ancestors) {
         const { value, source = '' } = scalar;
         if (typeof value !== 'number') return;
@@ -56,7 +72,7 @@ export async function readYamlFile(file: string): Promise<YamlFile> {
         else if (DIGITS.test(source)) scalar.value = numberFrom(source);
       },
     });
-    const mistakes = document.errors.slice(0, 1).map(({ pos, message }) => ({ file, line: lineAt(pos[0]), message }));
+    const mistakes = faults.slice(0, 1).map(({ offset, message }) => ({ file, line: lineAt(offset), message }));
     const content = mistakes.length === 0 ? document.toJS() : undefined;
     return { content, mistakes, lineOf: (path) => lineAt(offsetOf(document, path)) };
   } catch (error) {

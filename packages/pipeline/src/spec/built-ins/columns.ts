@@ -16,11 +16,10 @@ import { locate } from '../locations.ts';
 import { builtIn } from '../plan.ts';
 import { setSchemaTypes, unpivotAsSchema, unpivotBySchema } from './by-schema.ts';
 import { eachTable, withoutKey, withoutSchema, withRenamedFields } from './each-table.ts';
-import { fromPython, wholeName } from './python-patterns.ts';
+import { expressionOf, fromPython, wholeName } from './python-patterns.ts';
 import {
   amount,
   count,
-  expressionOf,
   fieldPattern,
   flag,
   forResources,

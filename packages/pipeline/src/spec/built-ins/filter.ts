@@ -1,4 +1,3 @@
-// Conditions on rows, as data.
 import {
   type BadCell,
   type Batch,
@@ -19,7 +18,8 @@ import { z } from 'zod';
 import type { BuiltIn } from '../../graph/operator.ts';
 import { builtIn } from '../plan.ts';
 import { eachTable } from './each-table.ts';
-import { anyValue, expressionOf, forResources, text } from './shapes.ts';
+import { expressionOf } from './python-patterns.ts';
+import { anyValue, forResources, text } from './shapes.ts';
 
 const tests = z
   .strictObject({

@@ -1,6 +1,8 @@
 // The shapes of parameters that several steps share.
+
 import { Decimal, FIELD_TYPES, type Value } from '@decant/core';
 import { z } from 'zod';
+import { expressionOf } from './python-patterns.ts';
 
 /** A variable's value is text, so text may stand for a number or a flag. Editors see it before it is filled in. */
 function orText<T>(shape: z.ZodType<T>, pattern: string, read: (text: string) => T, error: string): z.ZodType<T> {
@@ -26,11 +28,6 @@ export const names = oneOrMore(word);
 
 export function isNumber(value: unknown): value is number | bigint | Decimal {
   return typeof value === 'number' || typeof value === 'bigint' || value instanceof Decimal;
-}
-
-/** Python spells a named group in a way of its own. */
-export function expressionOf(pattern: string, flags = ''): RegExp {
-  return new RegExp(pattern.replaceAll('(?P<', '(?<'), flags);
 }
 
 /** A field's name, or `{ regex: … }` for every field that it matches. */
