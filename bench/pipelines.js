@@ -1,10 +1,28 @@
-// Runs one of the benchmark's pipelines on the orders table: node bench/pipelines.js NAME FROM TO
+// Runs one of the benchmark's pipelines on the orders table: node bench/pipelines.js NAME FROM TO [OTHER]
+
 import { createWriteStream } from 'node:fs';
 import { Writable } from 'node:stream';
-import { aggregate, dropDuplicates, join, pipeline, sort, source, target, toStream } from 'decant';
+import {
+  aggregate,
+  derive,
+  dropDuplicates,
+  dropFields,
+  filter,
+  findReplace,
+  join,
+  pipeline,
+  rename,
+  select,
+  setTypes,
+  sort,
+  source,
+  target,
+  toStream,
+  unpivot,
+} from 'decant';
 
 const SLOW_BYTES_PER_MILLISECOND = 20_000;
-const [name, from, to] = process.argv.slice(2);
+const [name, from, to, other] = process.argv.slice(2);
 
 function slowTarget() {
   const file = createWriteStream(to);
@@ -32,6 +50,31 @@ const STEPS = {
     target(to),
   ],
   join: () => [join({ with: from, on: 'created_at', fields: { other_id: 'id', other_email: 'email' } }), target(to)],
+  'aggregate, few groups': () => [
+    aggregate({
+      by: 'country',
+      fields: { orders: { count: true }, total: { sum: 'price' }, latest: { max: 'created_at' } },
+    }),
+    target(to),
+  ],
+  'join, small table': () => [join({ with: other, on: 'country' }), target(to)],
+  'column steps': () => [
+    dropFields('note'),
+    rename({ customer: 'name' }),
+    setTypes({ quantity: 'float', id: 'string' }),
+    findReplace('email', { find: 'example.com', replace: 'example.org' }),
+    target(to),
+  ],
+  unpivot: () => [
+    select('id', 'quantity', 'price', 'discount'),
+    unpivot(['quantity', 'price', 'discount']),
+    target(to),
+  ],
+  'filter and derive': () => [
+    filter((row) => row.quantity > 2),
+    derive('units', (row) => row.quantity * 12),
+    target(to),
+  ],
   slowTarget: () => [(row) => row, slowTarget()],
   rowSteps: () => [
     changing((row) => (row.quantity += 1)),
