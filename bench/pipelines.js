@@ -61,7 +61,7 @@ const STEPS = {
   'column steps': () => [
     dropFields('note'),
     rename({ customer: 'name' }),
-    setTypes({ quantity: 'float', id: 'string' }),
+    setTypes({ quantity: 'float' }),
     findReplace('email', { find: 'example.com', replace: 'example.org' }),
     target(to),
   ],

@@ -3,10 +3,10 @@ import { type Column, ValueColumn } from '../batch/column.ts';
 import { packText } from '../batch/pack-text.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { quote } from '../errors.ts';
-import { type Field, type FieldType, isNumeric } from '../field.ts';
+import { type Field, type FieldType, isNumeric, isTemporal } from '../field.ts';
 import { isNumberCell } from '../inference/sheet-text.ts';
 import { looksLikeCode } from '../spelling/numbers.ts';
-import { SHAPE, scanNumber, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
+import { SHAPE, scanNumber, scanTime, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
 import { Decimal } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
 import type { Value } from '../values/value.ts';
@@ -58,6 +58,16 @@ function isPlainNumberAt(column: TextColumn, row: number, type: FieldType): bool
   return type === 'decimal' || (type === 'float' ? isShort : (shape & ~SHAPE.negative) <= SHAPE.wholeMask);
 }
 
+/** Text that is a time of this type already, as it is in JSON or a checkpoint, needs no reading. */
+function arePlainTimes({ text, bounds, first, step, length }: TextColumn, type: FieldType): boolean {
+  for (let row = 0, at = first; row < length; row++, at += step) {
+    if (bounds[at] === bounds[at + 1]) continue;
+    const shape = scanTime(text.bytes, bounds[at], bounds[at + 1]);
+    if (shape < 0 || TIME_TYPES[shape & TIME.kindMask] !== type) return false;
+  }
+  return true;
+}
+
 function cellTexts(column: Column): readonly Value[] {
   // Through its text, a number keeps its trailing zeros.
   return column instanceof TextColumn && isNumeric(column.type) ? column.as('string').values() : column.values();
@@ -85,6 +95,8 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
   const readSpelt = textReaderFor(field, spelling);
   const readTyped = textReaderFor(field, { decimalMark: '.', utc: spelling.utc });
 
+  const takesPlainTimes =
+    isTemporal(type) && !spelling.pattern && !spelling.utc && [...markers].every((marker) => scanTimeText(marker) < 0);
   const convert: ColumnFitter = (column, badCells) => {
     const isText = column instanceof TextColumn;
     const isNumbers = isText && isNumeric(column.type);
@@ -114,6 +126,8 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
     const wasText = isUntyped && column instanceof TextColumn && column.holdsStrings;
     if (type === 'json' && (!wasText || field.scalars)) return new ValueColumn(column.values(), column.original);
     if (type === 'decimal' && column instanceof TextColumn && isNumeric(column.type)) return column.as(type);
+    if (takesPlainTimes && column instanceof TextColumn && column.holdsStrings && arePlainTimes(column, type))
+      return column.as(type);
     const converted = convert(column, badCells);
     if (type !== 'binary') return converted;
     // No bytes at all is a value, which a typed column of text can't tell from null.

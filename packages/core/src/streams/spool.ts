@@ -16,15 +16,20 @@ export type SpoolReader = (allocate?: (length: number) => Buffer) => Buffer | un
 
 /** Keeps chunks for reading again: the first few megabytes in memory, and the rest in a temporary file. */
 export class Spool {
+  readonly #mostInMemory: number;
   readonly #memory: Buffer[] = [];
   #memoryBytes = 0;
   #file: number | undefined;
   #fileBytes = 0;
   #isClosed = false;
 
+  constructor(mostInMemory = MEMORY_BYTES) {
+    this.#mostInMemory = mostInMemory;
+  }
+
   add(chunk: Uint8Array): void {
     this.#checkOpen();
-    if (this.#memoryBytes < MEMORY_BYTES) {
+    if (this.#memoryBytes < this.#mostInMemory) {
       this.#memory.push(Buffer.from(chunk));
       this.#memoryBytes += chunk.length + 128;
       return;

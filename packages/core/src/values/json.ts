@@ -2,7 +2,9 @@ import { LIMITS, nestedTooDeep } from '../limits.ts';
 import { Decimal, decimalFrom, integerFrom } from './decimal.ts';
 import type { JsonValue } from './value.ts';
 
-const MAY_LOSE_DIGITS = /[\d.]{16}|[eE][+-]?\d{3}|NaN|Infinity/;
+/** Written out and on its own, it lets V8 skip ahead, which is ten times as fast as with a count. */
+const MANY_DIGITS = new RegExp(String.raw`[\d.]`.repeat(16));
+const OUT_OF_RANGE = /[eE][+-]?\d\d\d|NaN|Infinity/;
 const NUMBER_OR_QUOTE = /"|-?(?:\d[\d.eE+-]*|Infinity)|NaN/g;
 const JSON_NUMBER = /^(?:-?(?:(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|NaN)$/;
 
@@ -18,7 +20,7 @@ function endOfString(text: string, from: number): number {
 
 /** `JSON.parse` that keeps every digit, and takes the NaN and Infinity that Python writes. */
 export function parseJson(text: string): JsonValue {
-  if (!MAY_LOSE_DIGITS.test(text)) return JSON.parse(text);
+  if (!MANY_DIGITS.test(text) && !OUT_OF_RANGE.test(text)) return JSON.parse(text);
   // Revivers don't see source text on Node 20, so each number is swapped for its index in a list.
   const numbers: JsonValue[] = [];
   let indexed = '';

@@ -1,6 +1,8 @@
 // What an executor in JavaScript or TypeScript imports, as `decant/executor`.
+
 import { pipeline } from 'node:stream/promises';
 import { acceptValue, type DataRecord, type JsonObject, parseJson, stringifyJson } from '@decant/core';
+import { iteratorOf } from '../iterator-of.ts';
 import { type Descriptor, isLocal, type ResourceDescriptor } from './descriptor.ts';
 import { WireReader } from './wire-reader.ts';
 
@@ -27,10 +29,27 @@ const CHUNK_LENGTH = 1 << 16;
 
 let incoming: WireReader | undefined;
 
-async function* recordsIn(chunks: AsyncIterable<Buffer>): AsyncGenerator<DataRecord> {
-  for await (const chunk of chunks) {
-    for (const line of chunk.toString('utf8', 0, chunk.length - 1).split('\n')) yield parseJson(line) as JsonObject;
-  }
+/** Written out, because a generator takes several turns for each row. */
+function recordsIn(chunks: AsyncGenerator<Buffer>): AsyncIterableIterator<DataRecord> {
+  let lines: string[] = [];
+  let used = 0;
+  let reading: Promise<boolean | undefined> | undefined;
+  const read = async (): Promise<boolean | undefined> => {
+    const { done, value } = await chunks.next();
+    [lines, used, reading] = [done ? [] : value.toString('utf8', 0, value.length - 1).split('\n'), 0, undefined];
+    return done;
+  };
+  const next = async (): Promise<IteratorResult<DataRecord>> => {
+    while (used === lines.length) {
+      reading ??= read();
+      if (await reading) return { done: true, value: undefined };
+    }
+    return { done: false, value: parseJson(lines[used++]) as JsonObject };
+  };
+  return iteratorOf(next, () => {
+    used = lines.length;
+    return chunks.return(undefined);
+  });
 }
 
 /** Reads the step's parameters and the descriptor. The first step of a pipeline gets one with no resources. */
@@ -49,9 +68,14 @@ function isPlainValue(value: unknown): boolean {
   return value === null || typeof value === 'string' || typeof value === 'boolean';
 }
 
+function isPlainRow(row: object): boolean {
+  if (row?.constructor !== Object) return false;
+  for (const name in row) if (!isPlainValue((row as Record<string, unknown>)[name])) return false;
+  return true;
+}
+
 function lineOf(row: object): string {
-  const isPlain = row?.constructor === Object && Object.values(row).every(isPlainValue);
-  return `${isPlain ? JSON.stringify(row) : stringifyJson(acceptValue(row))}\n`;
+  return `${isPlainRow(row) ? JSON.stringify(row) : stringifyJson(acceptValue(row))}\n`;
 }
 
 async function* textOf(descriptor: object, resources: Several<Several<object>>): AsyncGenerator<string> {

@@ -1,7 +1,7 @@
 import type { Batch } from '@decant/core';
+import { iteratorOf } from '../iterator-of.ts';
 import { BatchQueue } from './batch-queue.ts';
 import { toBatch } from './gather.ts';
-import { iteratorOf } from './meter.ts';
 import type { StepScope } from './scope.ts';
 import type { Chunk, Edge, Outlet } from './table.ts';
 

@@ -1,4 +1,5 @@
 import type { Batch } from '@decant/core';
+import { iteratorOf } from '../iterator-of.ts';
 import type { Faults } from './faults.ts';
 import type { Chunk } from './table.ts';
 
@@ -89,18 +90,4 @@ export class Meter {
     this.#demands += demands;
     this.#waits += waits;
   }
-}
-
-/** Unlike a generator, this closes even if it was never begun. */
-export function iteratorOf<T>(next: () => Promise<IteratorResult<T>>, close: () => unknown): AsyncIterableIterator<T> {
-  return {
-    next,
-    async return() {
-      await close();
-      return { done: true, value: undefined };
-    },
-    [Symbol.asyncIterator]() {
-      return this;
-    },
-  };
 }

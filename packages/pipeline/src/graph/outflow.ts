@@ -1,5 +1,6 @@
 import { Batch, counted, throwIfAborted, unlessAborted } from '@decant/core';
-import { iteratorOf, type Meter } from './meter.ts';
+import { iteratorOf } from '../iterator-of.ts';
+import type { Meter } from './meter.ts';
 import type { StepScope } from './scope.ts';
 import type { Chunk, Edge } from './table.ts';
 

@@ -9,6 +9,8 @@ import type { Log } from '../log.ts';
 /** How long a group has to tidy up after SIGTERM. */
 const GRACE_MS = 2000;
 const LONGEST_LINE = 1 << 16;
+/** A child can write this far ahead, and what it has written is taken in one piece. */
+const OUTPUT_BYTES = 1 << 18;
 const LAST_LINES = 5;
 const SHOWN_OF_A_LINE = 500;
 
@@ -91,7 +93,7 @@ export function startChild(program: string, args: readonly string[], { cwd, env,
   const callOff = child.pid === undefined ? undefined : watchOver(child.pid);
   child.stdin.on('error', () => {});
   // Node discards the output of a child that has ended, unless something has begun to read it.
-  const stdout = pipeline(child.stdout, new PassThrough(), () => {});
+  const stdout = pipeline(child.stdout, new PassThrough({ highWaterMark: OUTPUT_BYTES }), () => {});
   const lastLines: string[] = [];
   const logged = eachLine(child.stderr, (line) => {
     const shown = line.length > SHOWN_OF_A_LINE ? `${line.slice(0, SHOWN_OF_A_LINE)}…` : line;

@@ -2,10 +2,11 @@
 
 import { inStep, type Notice } from '@decant/core';
 import type { Graph } from '../graph/graph.ts';
-import { iteratorOf, type StepStats } from '../graph/meter.ts';
+import type { StepStats } from '../graph/meter.ts';
 import { runGraph } from '../graph/run-graph.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
 import type { Chunk, Edge } from '../graph/table.ts';
+import { iteratorOf } from '../iterator-of.ts';
 import { hasRows, type Package, type Resource } from './package.ts';
 import type { StepContext, StreamPlan, Tally } from './plan.ts';
 import type { SpecStep } from './read-step.ts';

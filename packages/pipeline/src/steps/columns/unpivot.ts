@@ -4,17 +4,18 @@ import {
   type Column,
   checkFields,
   type Field,
-  packText,
+  joinColumns,
+  packed,
   quote,
   RunError,
   range,
-  TextColumn,
   type Value,
   ValueColumn,
   withPrimaryKey,
 } from '@decant/core';
 import { blanksTypedLike } from '../../graph/blanks.ts';
 import type { AnyRow, BuiltIn } from '../../graph/operator.ts';
+import { evenPartsOf } from '../../graph/parts-of.ts';
 import { commonField } from '../../graph/unite-fields.ts';
 import { checkOptionNames } from '../check-options.ts';
 import { type FieldPattern, matchingNames } from './field-patterns.ts';
@@ -75,7 +76,7 @@ function keyTable(keyFields: readonly Field[], rows: readonly Value[][]): { fiel
     const badCells: BadCell[] = [];
     const column = convert(new ValueColumn(rows.map((row) => row[index])), badCells);
     if (badCells.length > 0) throw new RunError('INVALID_OPTION', badCells[0].reason, { field: to.name });
-    return { field, column };
+    return { field, column: field.type === 'string' ? packed(column) : column };
   });
 }
 
@@ -88,23 +89,28 @@ function valueRetyping(from: Field, to: Field): Retyping {
   return retyping(from, { ...to, name: from.name, missingValues });
 }
 
-/** Cell `i` is row `rows[i]` of column `places[i]`. Text stays text, and so keeps the zeros that end a decimal. */
-function gathered(columns: readonly Column[], { type }: Field, rows: number[], places: number[]): Column {
-  const areText = columns.every((column) => column instanceof TextColumn);
-  const values = areText
-    ? columns.map((column) => column.as('string').values())
-    : columns.map((column) => column.values());
-  const cells = rows.map((row, index) => values[places[index]][row]);
-  return areText ? packText(cells as (string | null)[], type) : new ValueColumn(cells);
-}
-
-/** Up to this many parts. The first has the bad rows. */
-function* partsOf(batch: Batch, count: number): Generator<Batch> {
-  const size = Math.ceil(batch.length / count);
-  yield batch.take(range(0, size));
-  for (let start = size; start < batch.length; start += size) {
-    yield batch.take(range(start, Math.min(batch.length, start + size))).withBadRows([]);
+/** For each row that goes out, the row and the place among the columns that its value comes from. */
+function cellsOf(
+  columns: readonly Column[],
+  badCells: readonly BadCell[],
+  dropNulls: boolean,
+): { rows: number[]; places: number[] } {
+  const [{ length }] = columns;
+  const badRows = new Set(badCells.map(({ row }) => row));
+  const values = dropNulls ? columns.map((column) => column.values()) : undefined;
+  const rows = new Array<number>(length * columns.length);
+  const places = new Array<number>(rows.length);
+  let count = 0;
+  for (let row = 0; row < length; row++) {
+    if (badRows.size > 0 && badRows.has(row)) continue;
+    for (let place = 0; place < columns.length; place++) {
+      if (values?.[place][row] === null) continue;
+      rows[count] = row;
+      places[count++] = place;
+    }
   }
+  [rows.length, places.length] = [count, count];
+  return { rows, places };
 }
 
 /** Turns fields into rows: each row gives one for each of these fields, with the other fields repeated. */
@@ -113,7 +119,7 @@ export function unpivot<Row = AnyRow>(
   options: UnpivotOptions = {},
 ): BuiltIn<Row> {
   checkOptionNames(options, ['key', 'value', 'dropNulls']);
-  const { value = 'value', dropNulls } = options;
+  const { value = 'value', dropNulls = false } = options;
   const items = [fields].flat() as Item[];
   const keyFields = keyFieldsOf(items, options.key);
   const patterns = items.map((item) => (isGroup(item) ? item.field : item));
@@ -152,27 +158,16 @@ export function unpivot<Row = AnyRow>(
       const output = checkFields([...repeated, ...keys.map(({ field }) => field), valueField]);
       return {
         fields: output,
-        split: (batch) => partsOf(batch, turned.length),
+        split: (batch) => evenPartsOf(batch, turned.length),
         process(batch) {
           const badCells: BadCell[] = [];
           const columns = turned.map((index, place) => conversions[place].convert(batch.columns[index], badCells));
-          const badRows = new Set(badCells.map(({ row }) => row));
-          const cells = dropNulls ? columns.map((column) => column.values()) : undefined;
-          const rows: number[] = [];
-          const places: number[] = [];
-          for (let row = 0; row < batch.length; row++) {
-            if (badRows.has(row)) continue;
-            for (let place = 0; place < columns.length; place++) {
-              if (cells?.[place][row] === null) continue;
-              rows.push(row);
-              places.push(place);
-            }
-          }
+          const { rows, places } = cellsOf(columns, badCells, dropNulls);
           return new Batch(output, {
             columns: [
               ...kept.map((index) => batch.columns[index].take(rows)),
               ...keys.map(({ column }) => column.take(places)),
-              gathered(columns, valueField, rows, places),
+              joinColumns(columns).take(rows.map((row, at) => places[at] * batch.length + row)),
             ],
             positions: rows.map((row) => batch.positions[row]),
             origin: batch.origin,

@@ -12,10 +12,10 @@ import {
   type SqlStatement,
   type Table as StoreTable,
 } from '@decant/core';
-import { iteratorOf } from '../../graph/meter.ts';
 import type { AnyRow, Operator } from '../../graph/operator.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Table } from '../../graph/table.ts';
+import { iteratorOf } from '../../iterator-of.ts';
 import { checkOptionNames } from '../check-options.ts';
 import { statementOf } from './sql.ts';
 import {

@@ -1,5 +1,6 @@
-import { type Batch, Endpoint, inDataset, RunError, range, type SqlRunner, type SqlStatement } from '@decant/core';
+import { type Batch, Endpoint, inDataset, RunError, type SqlRunner, type SqlStatement } from '@decant/core';
 import type { AnyRow } from '../../graph/operator.ts';
+import { partsOf } from '../../graph/parts-of.ts';
 import { type Presenters, Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import { checkPositive } from '../check-options.ts';
@@ -61,8 +62,8 @@ export async function* builtFor<Row>(
   batchSize: number,
   { runner, presenters }: Database,
 ): AsyncGenerator<SqlStatement[]> {
-  for (let start = 0; start < batch.length; start += batchSize) {
-    const { records } = Records.of(batch.take(range(start, Math.min(batch.length, start + batchSize))), presenters);
+  for (const part of batch.length > 0 ? partsOf(batch, batchSize) : []) {
+    const { records } = Records.of(part, presenters);
     const built = [await build(records as Row[])].flat().filter((each) => each !== null);
     if (!built.every((each) => each instanceof Sql)) {
       throw new RunError('INVALID_OPTION', 'The function must return sql`…`, a list of those, or null.', {

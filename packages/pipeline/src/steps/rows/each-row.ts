@@ -1,9 +1,11 @@
 // Calls a function of the user's for every row, under the error policy.
+
 import { throwIfAborted } from '@decant/core';
 import { type Context, StepContext } from '../../graph/context.ts';
 import { copyOf } from '../../graph/copy-of.ts';
 import type { ErrorPolicy } from '../../graph/faults.ts';
 import type { AnyRow } from '../../graph/operator.ts';
+import { evenPartsOf } from '../../graph/parts-of.ts';
 import { placeOfTrace, Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk } from '../../graph/table.ts';
@@ -18,6 +20,8 @@ export interface RowOptions {
   /** In place of the pipeline's. */
   onError?: ErrorPolicy;
 }
+
+const CELLS_IN_SLICE = 1 << 14;
 
 /** The results of calls that failed: the row is left out, or stays as it was. */
 export const LEFT_OUT = Symbol('left out');
@@ -43,6 +47,14 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
 }
 
+/** Records that die young cost the garbage collector nothing, so few are made at a time. */
+async function* inSlices(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  for await (const chunk of chunks) {
+    if (chunk instanceof Records) yield chunk;
+    else yield* evenPartsOf(chunk, (chunk.length * chunk.fields.length) / CELLS_IN_SLICE);
+  }
+}
+
 export function eachRow(
   chunks: AsyncIterable<Chunk>,
   { fn, capture, onlyReads }: Calling,
@@ -59,7 +71,7 @@ export function eachRow(
   };
 
   async function* oneByOne(): AsyncGenerator<Outcome> {
-    for await (const chunk of chunks) {
+    for await (const chunk of inSlices(chunks)) {
       const input = Records.of(chunk, scope.presenters);
       const rows = rowsFor(chunk, input);
       const trace = { ...input.traceAt(0) };

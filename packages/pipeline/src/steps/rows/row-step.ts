@@ -3,9 +3,9 @@ import type { Context } from '../../graph/context.ts';
 import { ERROR_POLICIES } from '../../graph/faults.ts';
 import type { AnyRow, Operator } from '../../graph/operator.ts';
 import { Records } from '../../graph/records.ts';
-import { recordFrom } from '../../graph/tagged.ts';
 import { checkOptionNames, checkPositive } from '../check-options.ts';
 import { eachRow, KEPT, LEFT_OUT, type Outcome, type RowOptions } from './each-row.ts';
+import { rowCopier } from './row-copier.ts';
 
 /** The row, changed or not; several rows in its place; or null to leave it out. */
 export type RowResult = object | readonly object[] | null;
@@ -25,9 +25,9 @@ export function checkRowOptions<Options extends RowOptions>(
   checkChoice('onError', options.onError, ERROR_POLICIES);
 }
 
-function capture(result: unknown): AnyRow | AnyRow[] | null {
-  if (result === null) return null;
-  return Array.isArray(result) ? result.map(recordFrom) : recordFrom(result);
+function capturer(): (result: unknown) => AnyRow | AnyRow[] | null {
+  const copy = rowCopier();
+  return (result) => (result === null ? null : Array.isArray(result) ? result.map(copy) : copy(result));
 }
 
 function rowsOf({ input, results }: Outcome): Records {
@@ -52,7 +52,7 @@ export function rowStep<Row = AnyRow>(fn: RowFunction<Row>, options: RowOptions 
     async open(input, scope) {
       const { batches, metadata } = await input.asTheyCome();
       async function* chunks(): AsyncGenerator<Records> {
-        for await (const outcome of eachRow(batches, { fn: fn as RowFunction, capture }, options, scope))
+        for await (const outcome of eachRow(batches, { fn: fn as RowFunction, capture: capturer() }, options, scope))
           yield rowsOf(outcome);
       }
       return { batches: chunks(), metadata };

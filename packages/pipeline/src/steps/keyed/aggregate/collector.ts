@@ -22,6 +22,10 @@ export interface Measure {
   collector(space: Workspace): Collector;
 }
 
-export function extend<T>(list: T[], length: number, filler: T): void {
-  while (list.length < length) list.push(filler);
+/** The same numbers, with zeros after them to at least this length. Outside the heap, they cost the garbage collector nothing. */
+export function withRoom(numbers: Float64Array, length: number): Float64Array {
+  if (length <= numbers.length) return numbers;
+  const longer = new Float64Array(Math.max(length, numbers.length * 2));
+  longer.set(numbers);
+  return longer;
 }

@@ -1,7 +1,7 @@
 import { type Column, NULL_BOUND, TextColumn } from '@decant/core';
 import { writeValueCell } from '../encoding/cells.ts';
 import type { SpanWriter } from '../spill/span.ts';
-import { type Collector, extend } from './collector.ts';
+import { type Collector, withRoom } from './collector.ts';
 
 export function isNullAt(column: Column, row: number): boolean {
   if (!(column instanceof TextColumn) || column.type === 'json') return column.get(row) === null;
@@ -11,14 +11,14 @@ export function isNullAt(column: Column, row: number): boolean {
 
 export class Count implements Collector {
   readonly #countsNulls: boolean;
-  readonly #counts: number[] = [];
+  #counts: Float64Array = new Float64Array();
 
   constructor(countsNulls: boolean) {
     this.#countsNulls = countsNulls;
   }
 
   add(column: Column, groups: ArrayLike<number>, groupCount: number): void {
-    extend(this.#counts, groupCount, 0);
+    this.#counts = withRoom(this.#counts, groupCount);
     for (let row = 0; row < groups.length; row++) {
       if (groups[row] >= 0 && (this.#countsNulls || !isNullAt(column, row))) this.#counts[groups[row]]++;
     }

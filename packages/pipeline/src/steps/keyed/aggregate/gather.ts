@@ -48,8 +48,7 @@ export class Gather implements Collector {
     this.#rule = rule;
     this.#space = space;
     this.#keys = new Keys([from], [from.name]);
-    // A step may have several of these.
-    this.#sorter = new Sorter(space, space.memory / 4);
+    this.#sorter = new Sorter(space);
   }
 
   add(column: Column, groups: ArrayLike<number>, groupCount: number): void {

@@ -4,7 +4,7 @@ import { Keys } from '../encoding/keys.ts';
 import { compareKeys, SpanWriter } from '../spill/span.ts';
 import type { Collector } from './collector.ts';
 import { isNullAt } from './count.ts';
-import { Slots } from './slots.ts';
+import { GroupBytes } from './group-bytes.ts';
 
 /** `key` is the first cell even if it is null. The others pass over nulls. */
 export type PickRule = 'key' | 'first' | 'last' | 'min' | 'max';
@@ -14,8 +14,8 @@ export class Pick implements Collector {
   readonly #field: Field;
   readonly #rule: PickRule;
   readonly #keys: Keys;
-  readonly #cells = new Slots();
-  readonly #ranks = new Slots();
+  readonly #cells = new GroupBytes();
+  readonly #ranks = new GroupBytes();
   readonly #cell = new SpanWriter();
 
   constructor(field: Field, rule: PickRule) {

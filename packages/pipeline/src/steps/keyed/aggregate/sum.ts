@@ -14,7 +14,7 @@ import {
 import { ExactSum } from '@decant/quality';
 import { writeValueCell } from '../encoding/cells.ts';
 import type { SpanWriter } from '../spill/span.ts';
-import { type Collector, extend } from './collector.ts';
+import { type Collector, withRoom } from './collector.ts';
 
 const POWERS_OF_TEN = Array.from({ length: DOUBLE_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 const SHORT_LIMIT = POWERS_OF_TEN[DOUBLE_DIGITS];
@@ -31,14 +31,14 @@ export class Sum implements Collector {
   readonly #type: FieldType;
   readonly #isMean: boolean;
   readonly #refusal: Error | undefined;
-  readonly #counts: number[] = [];
+  #counts: Float64Array = new Float64Array();
   /** A sum of up to 15 digits is its digits without the point, and how many come after the point. */
-  readonly #units: number[] = [];
-  readonly #scales: number[] = [];
+  #units: Float64Array = new Float64Array();
+  #scales: Float64Array = new Float64Array();
   /** What didn't fit there. */
   readonly #long = new Map<number, ExactSum>();
   /** Floats; and the NaN and Infinity that a database's decimals can be. */
-  readonly #floats: number[] = [];
+  #floats: Float64Array = new Float64Array();
 
   /** With a `refusal`, it takes only nulls. */
   constructor(type: FieldType, isMean: boolean, refusal?: Error) {
@@ -53,7 +53,10 @@ export class Sum implements Collector {
 
   add(column: Column, groups: ArrayLike<number>, groupCount: number): void {
     if (this.#refusal && column.values().some((value) => value !== null)) throw this.#refusal;
-    for (const list of [this.#counts, this.#units, this.#scales, this.#floats]) extend(list, groupCount, 0);
+    this.#counts = withRoom(this.#counts, groupCount);
+    this.#units = withRoom(this.#units, groupCount);
+    this.#scales = withRoom(this.#scales, groupCount);
+    this.#floats = withRoom(this.#floats, groupCount);
     if (this.#type === 'float') this.#addFloats(column.values(), groups);
     else this.#addExactly(asText(column, this.#type), groups);
   }

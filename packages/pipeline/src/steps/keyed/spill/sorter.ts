@@ -6,6 +6,8 @@ import { Run } from './run.ts';
 import { type Span, SpanWriter } from './span.ts';
 import type { Workspace } from './workspace.ts';
 
+/** A step may have several at once, and short runs sort no slower than long ones. */
+const SORTERS_IN_MEMORY = 4;
 const MERGE_BYTES = 32 << 20;
 
 /** How many of these runs can be merged at once, given that each then has one block in memory. At least two can. */
@@ -27,9 +29,9 @@ export class Sorter {
   #spool: Spool;
   #runs: Run[] = [];
 
-  constructor(space: Workspace, memory = space.memory) {
+  constructor(space: Workspace) {
     this.#space = space;
-    this.#memory = memory;
+    this.#memory = space.memory / SORTERS_IN_MEMORY;
     this.#spool = space.spool();
   }
 

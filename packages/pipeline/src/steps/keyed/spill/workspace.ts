@@ -3,13 +3,14 @@ import { RunError, Spool, throwIfAborted } from '@decant/core';
 import type { Entry } from './entries.ts';
 
 export interface MemoryOptions {
-  /** The bytes of rows or keys that are held before they go to a temporary file: 32 MiB by default, 1 GiB at most. */
+  /** The bytes of keys, groups or rows that are held to look up, past which they go to a temporary file: 32 MiB by default, 1 GiB at most. */
   memory?: number;
 }
 
 const DEFAULT_MEMORY = 32 << 20;
 /** Offsets into a buffer are 32-bit numbers. */
 const MOST_MEMORY = 1 << 30;
+const SPOOL_MEMORY = 1 << 20;
 const BYTES_BETWEEN_PAUSES = 8 << 20;
 /** What handling any entry costs, as a number of bytes. */
 const BYTES_PER_ENTRY = 256;
@@ -32,7 +33,8 @@ export class Workspace {
   }
 
   spool(): Spool {
-    const spool = new Spool();
+    // What comes here has been found too large for memory already.
+    const spool = new Spool(SPOOL_MEMORY);
     this.#spools.add(spool);
     return spool;
   }
