@@ -81,3 +81,4 @@ if (!names.includes(name) || !(minutes > 0) || !Number.isInteger(seed)) {
 const target: Target<unknown> = (await import(`./targets/${name}.ts`)).default;
 if (values.replay) console.log((await target.check(deserialize(readFileSync(values.replay)))) ?? 'passed');
 else await fuzz(name, target, minutes, seed);
+await target.close?.();

@@ -7,6 +7,8 @@ export interface Target<Input> {
   inputs: Arbitrary<Input>;
   /** Whatever this throws is a finding. A word that it returns, such as `'refused'`, is counted in the report. */
   check(input: Input): string | undefined | Promise<string | undefined>;
+  /** Stops a server that the target has started. */
+  close?(): Promise<void>;
 }
 
 export const fuzzTarget = <Input>(inputs: Arbitrary<Input>, check: Target<Input>['check']): Target<Input> => ({

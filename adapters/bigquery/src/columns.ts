@@ -1,11 +1,19 @@
 // Columns and fields. What a column's type and name can't say is noted at the end of its description.
-import { FIELD_TYPES, type Field, type FieldType, given, RunError } from '@decant/core';
+import {
+  type ColumnNote,
+  columnNoteIn,
+  columnNoteText,
+  type Field,
+  type FieldType,
+  given,
+  parseNumeral,
+  RunError,
+  withoutColumnNote,
+} from '@decant/core';
 import type { TableField } from '@google-cloud/bigquery';
 
 export type Column = TableField;
 
-const NOTE_VERSION = 1;
-const NOTE = /\s?\/\* decant:(\d+) (\{.*\}) \*\/$/s;
 const LONGEST_DESCRIPTION = 1024;
 
 const ALIASES: Readonly<Record<string, string>> = {
@@ -31,11 +39,6 @@ const FIELD_TYPE_OF: Readonly<Record<string, FieldType>> = {
   BYTES: 'binary',
 };
 
-interface Note extends Partial<Pick<Field, 'type' | 'label' | 'unit' | 'analyticalType'>> {
-  /** The field's name, and the column's at the time, so that a later rename wins. */
-  readonly renamed?: readonly [field: string, column: string];
-}
-
 /** By its name in GoogleSQL. */
 export function typeOf({ type = 'STRING' }: Column): string {
   return ALIASES[type] ?? type;
@@ -46,28 +49,19 @@ export function storedTypeOf(column: Column): FieldType {
   return column.mode === 'REPEATED' ? 'json' : (FIELD_TYPE_OF[typeOf(column)] ?? 'string');
 }
 
-function noteIn(description: string): Note {
-  const [, version, json = ''] = NOTE.exec(description) ?? [];
-  if (Number(version) > NOTE_VERSION) {
-    throw new RunError(
-      'UNSUPPORTED',
-      `A later version of Decant wrote this table (column notes of version ${version}).`,
-      {
-        hint: 'Upgrade Decant.',
-      },
-    );
-  }
-  try {
-    const note: Note = JSON.parse(json);
-    return note.type === undefined || FIELD_TYPES.includes(note.type) ? note : {};
-  } catch {
-    return {};
-  }
+/** The digits before the point, and after it, that each exact type holds; the narrower first. */
+export const EXACT_DIGITS: Readonly<Record<string, Digits>> = { NUMERIC: [29, 9], BIGNUMERIC: [38, 38] };
+
+type Digits = readonly [whole: number, fraction: number];
+
+export function hasAtMost(text: string, [whole, fraction]: Digits): boolean {
+  const numeral = parseNumeral(text);
+  return numeral !== undefined && numeral.point <= whole && numeral.digits.length - numeral.point <= fraction;
 }
 
 export function fieldOf(column: Column): Field {
   const { name = '', description = '', mode } = column;
-  const { renamed, type = storedTypeOf(column), label, unit, analyticalType } = noteIn(description);
+  const { renamed, type = storedTypeOf(column), label, unit, analyticalType } = columnNoteIn(description);
   const limit = (digits: string | undefined): number | undefined =>
     digits === undefined || (type !== 'decimal' && type !== 'string') ? undefined : Number(digits);
   return given({
@@ -77,7 +71,7 @@ export function fieldOf(column: Column): Field {
     precision: limit(column.precision),
     scale: limit(column.scale),
     maxLength: limit(column.maxLength),
-    description: description.replace(NOTE, '') || undefined,
+    description: withoutColumnNote(description) || undefined,
     label,
     unit,
     analyticalType,
@@ -88,16 +82,15 @@ export function fieldOf(column: Column): Field {
 /** The column with the description from which `fieldOf` gives the field back. People's words give way to the note. */
 export function described(column: Column, field: Field): Column {
   const { name, type, label, unit, analyticalType, description = '' } = field;
-  const needed: Note = {
+  const needed: ColumnNote = {
     renamed: name === column.name ? undefined : [name, column.name ?? ''],
     type: type === storedTypeOf(column) ? undefined : type,
   };
   const note = [{ ...needed, label, unit, analyticalType }, needed]
-    .map((traits) => JSON.stringify(traits))
-    .map((json) => (json === '{}' ? '' : ` /* decant:${NOTE_VERSION} ${json} */`))
-    .find((text) => text.length <= LONGEST_DESCRIPTION);
+    .map((traits) => columnNoteText(traits, description))
+    .find((text) => text.length < LONGEST_DESCRIPTION);
   if (note === undefined)
     throw new RunError('UNSUPPORTED', 'The name is too long for BigQuery.', { field: name, hint: 'Use --rename.' });
-  const words = description.slice(0, LONGEST_DESCRIPTION - note.length).toWellFormed();
-  return { ...column, description: (words + note).trimStart() || undefined };
+  const words = description.slice(0, LONGEST_DESCRIPTION - (note ? note.length + 1 : 0)).toWellFormed();
+  return { ...column, description: [words, note].filter(Boolean).join(' ') || undefined };
 }

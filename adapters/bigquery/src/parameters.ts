@@ -3,7 +3,6 @@ import {
   DataError,
   Decimal,
   type FieldType,
-  parseNumeral,
   type SqlParameter,
   stringifyJson,
   textOf,
@@ -11,6 +10,7 @@ import {
   withoutExponent,
 } from '@decant/core';
 import type { QueryParameter } from '@google-cloud/bigquery';
+import { EXACT_DIGITS, hasAtMost } from './columns.ts';
 
 const TYPE_NAMES: Partial<Record<FieldType, string>> = {
   float: 'FLOAT64',
@@ -19,12 +19,6 @@ const TYPE_NAMES: Partial<Record<FieldType, string>> = {
   integer: 'INT64',
   decimal: 'NUMERIC',
 };
-
-/** The digits before the point, and after it. */
-const EXACT_TYPES = [
-  { name: 'NUMERIC', whole: 29, scale: 9 },
-  { name: 'BIGNUMERIC', whole: 38, scale: 38 },
-];
 
 function fieldTypeOf(value: Value): FieldType {
   if (value === null || typeof value === 'string') return 'string';
@@ -37,11 +31,8 @@ function fieldTypeOf(value: Value): FieldType {
 
 /** The narrowest, for BigQuery widens a value as needed and narrows none. */
 function exactTypeOf(text: string): string {
-  const numeral = parseNumeral(text);
-  const fitting = EXACT_TYPES.find(
-    ({ whole, scale }) => numeral && numeral.point <= whole && numeral.digits.length - numeral.point <= scale,
-  );
-  if (fitting) return fitting.name;
+  const fitting = Object.keys(EXACT_DIGITS).find((name) => hasAtMost(text, EXACT_DIGITS[name]));
+  if (fitting) return fitting;
   throw new DataError('BAD_VALUE', `No type of BigQuery's holds ${text} exactly.`, { value: text });
 }
 

@@ -109,7 +109,7 @@ export interface Dialect {
   /** The rows that no column could hold. */
   readonly impossible?: { readonly problem: string; rowsOf(column: SqlColumn, cells: Column): number[] };
   /** Whether the values of an existing column survive a change to another type. By default they do. */
-  canAlter?(from: SqlColumn, to: SqlColumn): boolean;
+  canAlter?(from: TableColumn, to: SqlColumn): boolean;
   /** A condition that holds for every value of the field's type, where the database doesn't see to that. */
   conformity?(column: SqlColumn): string | undefined;
   /** The expression that reads a column. By default its name. */
@@ -133,6 +133,8 @@ export interface Session {
   /** It is good for another job. */
   readonly isReusable: boolean;
   rows(sql: string): Promise<SqlValue[][]>;
+  /** Like `rows`, for the catalog, settings and a column's types. It isn't published, for it says nothing of the user's job. */
+  lookUp(sql: string): Promise<SqlValue[][]>;
   /** Gives the number of rows changed. */
   run(sql: string): Promise<number>;
   /** The tables, without the views, each with those that it refers to. */
@@ -157,7 +159,7 @@ export interface Session {
   /** Streams a SELECT of these columns, as runs of rows. */
   select(sql: string, columns: readonly SqlColumn[]): AsyncIterable<Column[]>;
   /** A faster way to every row of a table, if it has one. The columns that aren't inferred must conform. */
-  scan?(dataset: string, columns: readonly SqlColumn[]): Promise<AsyncIterable<Column[]> | undefined>;
+  scan?(dataset: string, columns: readonly TableColumn[]): Promise<AsyncIterable<Column[]> | undefined>;
   /** Opens a query of the user's own. */
   query(sql: string, request: ReadRequest): Promise<Table>;
   /** Rolls back whatever is open. It doesn't wait for work under way. */

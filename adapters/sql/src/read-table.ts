@@ -42,7 +42,7 @@ export async function* numbered(
 /** The columns whose types say nothing, or hold values of another type in the rows that `from` gives. */
 export async function columnsToInfer(
   dialect: Dialect,
-  session: Pick<Session, 'rows'>,
+  session: Pick<Session, 'lookUp'>,
   columns: readonly SqlColumn[],
   from: string,
   { notify }: Pick<ReadRequest, 'notify'>,
@@ -55,7 +55,7 @@ export async function columnsToInfer(
   // A filter costs less than aggregates, which then see few rows or none. SQLite limits how many ORs can be chained.
   const hasFault = `CASE ${tests.map((test) => `WHEN ${test} THEN 1`).join(' ')} END`;
   const sql = `SELECT ${tests.map((test) => `MAX(${test})`).join(', ')} FROM ${from} WHERE ${hasFault}`;
-  const [faults] = tests.length > 0 ? await session.rows(sql) : [[]];
+  const [faults] = tests.length > 0 ? await session.lookUp(sql) : [[]];
   const mixed = doubted.filter((_, index) => Number(faults[index]) === 1);
   for (const { field, type } of mixed) {
     const message = `${quote(field.name)} is declared as ${type}, but not all its values are of type ${field.type}, so its type is inferred.`;
@@ -77,7 +77,7 @@ export function resultColumn(origin: SqlColumn, name: string, fieldName: string)
 }
 
 /** The same column, to be read as whatever it holds. */
-export function asUntyped(column: SqlColumn): SqlColumn {
+export function asUntyped<T extends SqlColumn>(column: T): T {
   return { ...column, isInferred: true };
 }
 

@@ -16,7 +16,9 @@ import type { Database, Session } from './contracts.ts';
 import type { KeptSession } from './kept-session.ts';
 import { rethrowFromCommit } from './server.ts';
 
-const TRANSACTION_CONTROL = /^\s*(begin(?!\s+not\s+atomic)|start\s+transaction|commit|rollback(?!\s+to))\b/i;
+const LEADING_COMMENTS = /^(?:\s|(?:--|#).*|\/\*[\s\S]*?\*\/)*/;
+const TRANSACTION_CONTROL =
+  /^(begin(?!\s+not\s+atomic)|start\s+transaction|commit|end|abort|rollback(?!\s+((work|transaction)\s+)?to\b))\b/i;
 
 /** Runs the user's own statements on the session that a connection keeps. */
 export class Runner implements SqlRunner {
@@ -77,7 +79,7 @@ export class Runner implements SqlRunner {
         // SQLite blocks, and would never let a signal in.
         await new Promise(setImmediate);
         throwIfAborted(signal);
-        if (TRANSACTION_CONTROL.test(statement.text)) {
+        if (TRANSACTION_CONTROL.test(statement.text.replace(LEADING_COMMENTS, ''))) {
           throw new RunError('INVALID_OPTION', "A statement can't begin or end a transaction.", {
             hint: 'Statements that are given together, as a list, share one.',
           });

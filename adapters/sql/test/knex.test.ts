@@ -54,6 +54,13 @@ describe('the plain path', () => {
     expect(await instance('t')).toEqual([{ id: 1 }]);
   });
 
+  test('reads a double in a decimal column with its own digits', async () => {
+    const instance = instanceOn(':memory:');
+    await instance.raw('CREATE TABLE t (n DECIMAL)');
+    await instance.raw('INSERT INTO t VALUES (1 / 3.0), (2)');
+    expect((await readAll(fromKnex(instance).dataset('t').source())).rows).toEqual([[1 / 3], [2]]);
+  });
+
   test('never cascades', async () => {
     const instance = instanceOn(':memory:');
     await instance.raw('CREATE TABLE t (id INTEGER PRIMARY KEY)');

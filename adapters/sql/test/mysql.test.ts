@@ -1,4 +1,4 @@
-import { copy } from 'decant';
+import { copy, fromRecords } from 'decant';
 import knex from 'knex';
 import mysql from 'mysql2/promise';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
@@ -107,6 +107,8 @@ describe.skipIf(lacks('mysqld'))('MySQL', () => {
     ['TINYTEXT', 'é'.repeat(200)],
     ['TEXT CHARACTER SET latin1', '😀'],
     ["ENUM('a', 'b')", '2'],
+    ["SET('a', 'b')", 'b,a'],
+    ["SET('a', 'b')", 'a,a'],
     ['YEAR', 24],
     ['INT UNSIGNED', -1],
     ['FLOAT', 0.123456789],
@@ -121,6 +123,56 @@ describe.skipIf(lacks('mysqld'))('MySQL', () => {
       code: 'BAD_VALUE',
       where: { row: 10, field: 'v' },
     });
+  });
+
+  test('reads the ends of each range, and what zeros pad', async () => {
+    const ends = {
+      TINYINT: [-128, 127],
+      'TINYINT(1) UNSIGNED': [2, 255],
+      MEDIUMINT: [-8_388_608, 8_388_607],
+      'INT UNSIGNED ZEROFILL': [0, 4_294_967_295],
+      BIGINT: [-(2n ** 63n), 2 ** 53 - 1],
+      'DECIMAL(9,0)': [-100, 100],
+      'DECIMAL(9,3) ZEROFILL': [0, 100.5],
+      'TIME(6)': ['00:00:00', '23:59:59.00001'],
+      'DATETIME(6)': ['0001-01-01T00:00:00', '9999-12-31T23:59:59.999999'],
+      "ENUM('', 'a\\nb')": ['', 'a\nb'],
+      MEDIUMTEXT: ["\\'\0;".repeat(70), 'é'.repeat(40_000)],
+    };
+    const db = await fresh(`CREATE TABLE t (${Object.keys(ends).map((type, index) => `c${index} ${type}`)})`);
+    const rows = [0, 1].map((row) => Object.values(ends).map((values) => values[row]));
+    const records = rows.map((row) => Object.fromEntries(row.map((value, index) => [`c${index}`, value])));
+    await db.load('t', records, { mode: 'append' });
+    await copy(db.at('t'), db.at('u'));
+    expect([await db.rows('t'), await db.rows('u')]).toEqual([rows, rows]);
+  });
+
+  test.each([
+    ['TEXT CHARSET utf8mb4', "x'eda080'", 'BAD_ENCODING'],
+    [`TEXT COMMENT '/* decant:1 {"type":"json"} */'`, "'{'", 'BAD_VALUE'],
+  ])('names the row of what another program has put in %s', async (type, value, code) => {
+    const db = await fresh(`CREATE TABLE t (v ${type})`, `INSERT INTO t VALUES ('1'), (${value})`);
+    await expect(db.rows('t')).rejects.toMatchObject({ code, where: { row: 2, field: 'v' } });
+  });
+
+  test("loads and widens a table whatever a session's mode and character set", async () => {
+    const db = await fresh("CREATE TABLE t (id TINYINT NOT NULL DEFAULT 7, name TEXT CHARSET utf8mb4)");
+    const settings = "SET NAMES latin1, sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES', sql_quote_show_create = 0";
+    const instance = knex({
+      client: 'mysql2',
+      connection: `${db.url}?allowPublicKeyRetrieval=true`,
+      pool: { afterCreate: (connection, done) => connection.query(settings, done) },
+    });
+    onTestFinished(() => instance.destroy());
+    const store = fromKnex(instance);
+    const table = store.dataset('t');
+    await copy(fromRecords([{ id: 300, name: '\\ 😀' }]), table.target({ mode: 'append', evolve: true }));
+    await db.sql("INSERT INTO t (name) VALUES ('a')");
+    expect((await readAll(table.source())).rows).toEqual([
+      [300, '\\ 😀'],
+      [7, 'a'],
+    ]);
+    await store.close();
   });
 
   test('keeps the id 0, and numbers on from the loaded ids', async () => {

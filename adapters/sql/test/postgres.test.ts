@@ -1,4 +1,4 @@
-import { copy, Decimal } from 'decant';
+import { copy, Decimal, fromRecords } from 'decant';
 import fc from 'fast-check';
 import knex from 'knex';
 import pg from 'pg';
@@ -149,7 +149,9 @@ describe.skipIf(lacks('postgres'))('PostgreSQL', () => {
     ['real[]', [0.1], [0.123456789]],
     ['timestamp(0)[]', ['2024-01-01T10:00:00'], ['2024-01-01T10:00:00.5']],
     ['interval(1)', '00:00:01.5', '00:00:01.55'],
-  ])('refuses what a %s would round', async (type, held, rounded) => {
+    ['name', 'é'.repeat(31), 'é'.repeat(32)],
+    ['"char"', 'e', 'é'],
+  ])('refuses what a %s would round or cut', async (type, held, rounded) => {
     const db = await fresh(`CREATE TABLE t (v ${type})`);
     await expect(db.load('t', [{ v: held }, { v: rounded }], { mode: 'append' })).rejects.toMatchObject({
       code: 'BAD_VALUE',
@@ -236,6 +238,8 @@ describe.skipIf(lacks('postgres'))('PostgreSQL', () => {
     await expect(
       copy(scratch({ 'a.csv': 'at\n2024-01-01T10:00:00.1234567Z' })('a.csv'), inside.target({ mode: 'append' })),
     ).rejects.toThrow(/rounded/);
+    const long = fromRecords([{ ['é'.repeat(32)]: 1 }]);
+    await expect(copy(long, fromKnex(transaction).dataset('v').target())).rejects.toThrow(/would cut the name/);
     await transaction.commit();
     const expected = [[1, 'x', new Decimal('0.12345678901234567891'), '2024-01-01T10:00:00.000001Z']];
     expect([await db.rows('app.t'), await db.rows('app.u')]).toEqual([expected, expected]);

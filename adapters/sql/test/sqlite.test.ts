@@ -1,9 +1,10 @@
-import { copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { copy, fromRecords, target } from 'decant';
+import { copy, fromRecords, source, target } from 'decant';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readAll, scratch } from '../../../test/helpers.ts';
+import { collect, readAll, scratch } from '../../../test/helpers.ts';
 import { codesOf, helpersFor, startLoad, type TestDatabase } from './database.ts';
 import { sharedBehaviour } from './shared-behaviour.ts';
 
@@ -122,6 +123,45 @@ describe('SQLite', () => {
     expect(await db.rows('t')).toEqual([['kept \ufffd']]);
     await db.sql("INSERT INTO t VALUES (CAST(x'5a6feb' AS TEXT))");
     await expect(db.rows('t')).rejects.toMatchObject({ code: 'BAD_ENCODING', where: { row: 2, field: 'name' } });
+  });
+
+  test('reads a whole table as it does value by value, every double and integer exactly', async () => {
+    const db = await fresh(
+      `CREATE TABLE t (rowid TEXT, n INTEGER, x REAL, d NUMERIC, ok BOOLEAN, at DATETIME, b BLOB,
+        list TEXT AS (json_array(n)))`,
+    );
+    const columns = [
+      fc.string({ unit: fc.constantFrom(...'"\\\0\x1f\n,]né😀u'), maxLength: 300, size: 'max' }),
+      fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
+      fc.double({ noNaN: true }),
+      fc.oneof(fc.double({ noNaN: true }), fc.integer().map((cents) => cents / 100)),
+      fc.bigInt(0n, 1n),
+      fc.constantFrom('2024-02-29 10:00:00', '2024-02-29T10:00:00.50'),
+      fc.uint8Array(),
+    ];
+    const handle = new Sqlite(db.url);
+    const insert = handle.prepare('INSERT INTO t (_rowid_, rowid, n, x, d, ok, at, b) VALUES (?, ?, ?, ?, ?, ?, ?, ?)');
+    const rows = fc.sample(fc.tuple(...columns.map((values) => fc.option<unknown>(values))), { seed: 1, numRuns: 6000 });
+    const rowids = [-(2n ** 63n), 2n ** 63n - 1n];
+    handle.transaction(() => rows.map((row, index) => insert.run(rowids[index] ?? index * 7, ...row)))();
+    handle.close();
+    const path = scratch();
+    // A limit takes the other way.
+    await copy(db.at('t'), path('whole.ndjson'));
+    await copy(db.at('t'), path('limited.ndjson'), { limit: rows.length });
+    expect(readFileSync(path('whole.ndjson'), 'utf8')).toBe(readFileSync(path('limited.ndjson'), 'utf8'));
+    expect((await collect(source(db.at('t')).batches())).length).toBeGreaterThan(1);
+  });
+
+  test('a batch stays small when the rows become long', async () => {
+    const db = await fresh(
+      'CREATE TABLE t (text TEXT)',
+      `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5200)
+       INSERT INTO t SELECT iif(i <= 5000, 'a', hex(zeroblob(50000))) FROM n`,
+    );
+    const batches = await collect(source(db.at('t')).batches());
+    const sizes = batches.map(({ columns }) => columns[0].values().join('').length);
+    expect([sizes.reduce((sum, size) => sum + size), Math.max(...sizes) < 2e6]).toEqual([20_005_000, true]);
   });
 
   test('stores text and numbers of one field as they are', async () => {

@@ -143,6 +143,7 @@ export { singleTableEndpoint } from './streams/single-table.ts';
 export { type BatchOptions, type SourceLike, SourceStream, source, withSource } from './streams/source-stream.ts';
 export { Spool } from './streams/spool.ts';
 export { TargetStream, target } from './streams/target-stream.ts';
+export { type ColumnNote, columnNoteIn, columnNoteText, withoutColumnNote } from './table-schema/column-note.ts';
 export { fieldsOfNote, noteOfFields, plainFields } from './table-schema/note.ts';
 export { fromTableSchema, parseTableSchema } from './table-schema/read.ts';
 export { type OpenSchema, redescribe } from './table-schema/redescribe.ts';

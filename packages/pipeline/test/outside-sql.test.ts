@@ -175,7 +175,9 @@ for (const { store, start, isMissing, sleep, sleepers } of [
     });
 
     test('transactions are its own, unless it is told to have none', async () => {
-      await expect(run(execute(db, 'BEGIN', { transaction: false }))).rejects.toThrow("can't begin or end");
+      for (const statement of ['BEGIN', '/* now */ -- do it\nEND']) {
+        await expect(run(execute(db, statement, { transaction: false }))).rejects.toThrow("can't begin or end");
+      }
       await run(
         execute(db, ['INSERT INTO log VALUES (1)', store === 'MySQL' ? 'ANALYZE TABLE log' : 'VACUUM'], {
           transaction: false,
@@ -198,7 +200,7 @@ for (const { store, start, isMissing, sleep, sleepers } of [
       const text = messages.map(({ sql }) => sql).join('\n');
       for (const part of [/^CREATE TABLE/m, /^(COPY|INSERT)/m, /^COMMIT/m, /WHERE name = (\?|\$1)/])
         expect(text).toMatch(part);
-      expect(text).not.toContain('private');
+      expect(text).not.toMatch(/private|information_schema|pg_class|sqlite_schema|pragma/i);
       expect([new Set(messages.map(({ store }) => store)), contexts]).toEqual([new Set([store]), new Set(['ours'])]);
     });
 

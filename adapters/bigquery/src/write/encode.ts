@@ -10,7 +10,6 @@ import {
   isTemporal,
   type JsonValue,
   parseJson,
-  parseNumeral,
   scanTimeText,
   stringifyJson,
   TIME,
@@ -18,12 +17,8 @@ import {
   textOf,
   withoutExponent,
 } from '@decant/core';
-import { type Column, storedTypeOf, typeOf } from '../columns.ts';
+import { type Column, EXACT_DIGITS, hasAtMost, storedTypeOf, typeOf } from '../columns.ts';
 
-const DIGITS: Readonly<Record<string, readonly [whole: number, fraction: number]>> = {
-  NUMERIC: [29, 9],
-  BIGNUMERIC: [38, 38],
-};
 const IN_RANGE = /^(?:(?!0000)\d{4}-\d\d-\d\d(?:T|$))?(?:(?!24)\d\d:\d\d:[0-5]\d(?:\.\d+)?)?$/;
 
 function isInt64(text: string): boolean {
@@ -32,9 +27,7 @@ function isInt64(text: string): boolean {
 
 function fitsDigits(text: string, column: Column): boolean {
   const scale = Number(column.scale ?? 0);
-  const [whole, fraction] = column.precision ? [Number(column.precision) - scale, scale] : DIGITS[typeOf(column)];
-  const numeral = parseNumeral(text);
-  return numeral !== undefined && numeral.point <= whole && numeral.digits.length - numeral.point <= fraction;
+  return hasAtMost(text, column.precision ? [Number(column.precision) - scale, scale] : EXACT_DIGITS[typeOf(column)]);
 }
 
 /** The JSON type keeps a number only as a 64-bit integer or a double. */

@@ -1,7 +1,6 @@
 // Between fields and columns.
-import { type Field, type FieldType, given } from '@decant/core';
+import { type ColumnNote, type Field, type FieldType, given } from '@decant/core';
 import type { Dialect, NativeType, SqlColumn } from '../contracts.ts';
-import type { Note } from './note.ts';
 
 /** The types that a native one can stand in for. Text can for any. */
 const STANDS_IN_FOR: Partial<Record<FieldType, FieldType>> = { decimal: 'integer', datetime: 'timestamp' };
@@ -24,7 +23,7 @@ export function columnFor(dialect: Dialect, name: string, type: string, wanted: 
 }
 
 /** What has to be noted for `describedColumn` to give the field back. */
-export function noteOf(dialect: Dialect, { name, type, field, isRoomy }: SqlColumn): Note {
+export function noteOf(dialect: Dialect, { name, type, field, isRoomy }: SqlColumn): ColumnNote {
   const native = dialect.nativeType(type);
   const { scalars, label, description, unit, analyticalType, spelling } = field;
   // A point is what every reader assumes, unless digits are grouped.
@@ -46,7 +45,7 @@ export function noteOf(dialect: Dialect, { name, type, field, isRoomy }: SqlColu
 export interface CatalogEntry extends Pick<Field, 'nullable' | 'primaryKey'> {
   readonly name: string;
   readonly type: string;
-  readonly note: Note;
+  readonly note: ColumnNote;
 }
 
 /** A column as a catalog lists it. One that may hold anything is a json field of scalars. */

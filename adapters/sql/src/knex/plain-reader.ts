@@ -15,7 +15,7 @@ import {
 import type { Knex } from 'knex';
 import { numbered } from '../read-table.ts';
 import { RowRuns } from '../row-runs.ts';
-import { checkName, fieldsOf } from './plain-catalog.ts';
+import { checkName, fieldsOf, isSqlite } from './plain-catalog.ts';
 
 type Cell = string | number | boolean | Uint8Array | null;
 
@@ -23,6 +23,9 @@ type Cell = string | number | boolean | Uint8Array | null;
 function selectionOf(knex: Knex, { name, type }: Field, alias: string): Knex.Raw {
   if (type !== 'integer' && type !== 'decimal' && type !== 'json' && !isTemporal(type))
     return knex.raw('?? AS ??', [name, alias]);
+  // Some versions of SQLite write a double with only 15 digits.
+  if (type === 'decimal' && isSqlite(knex))
+    return knex.raw("iif(typeof(:name:) = 'real', :name:, CAST(:name: AS TEXT)) AS :alias:", { name, alias });
   // Style 126 is ISO 8601.
   const cast = knex.client.dialect === 'mssql' ? 'CONVERT(NVARCHAR(MAX), ??, 126)' : 'CAST(?? AS VARCHAR)';
   return knex.raw(`${cast} AS ??`, [name, alias]);

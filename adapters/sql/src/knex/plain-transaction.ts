@@ -15,6 +15,7 @@ import {
   type WriteRequest,
 } from '@decant/core';
 import type { Knex } from 'knex';
+import { checkNotCut } from '../postgres/table-name.ts';
 import { asSentence } from '../server.ts';
 import { cascades, checkName, fieldsOf } from './plain-catalog.ts';
 import { PlainStage, type TextRow } from './plain-stage.ts';
@@ -73,6 +74,7 @@ export class PlainTransaction implements Transaction {
     const columns = await fieldsOf(this.#knex, dataset);
     const fields = fieldsFor(request, columns);
     [dataset, ...namesOf(fields)].forEach(checkName);
+    if (this.#knex.client.dialect === 'postgresql') [dataset, ...namesOf(fields)].forEach(checkNotCut);
     if (mode === 'upsert' && primaryKeyOf(fields).length === 0) {
       throw new RunError('INVALID_OPTION', 'An upsert needs a key.', { hint: 'Name its fields with --key.' });
     }

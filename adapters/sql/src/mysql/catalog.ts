@@ -11,7 +11,7 @@ const HERE = 'TABLE_SCHEMA = DATABASE()';
 
 /** Null comes as an empty string. */
 async function texts(client: MysqlClient, sql: string, values?: readonly string[]): Promise<string[][]> {
-  return (await client.rows(sql, values)).map((row) => row.map((cell) => String(cell ?? '')));
+  return (await client.lookUp(sql, values)).map((row) => row.map((cell) => String(cell ?? '')));
 }
 
 export function isStaging(table: string): boolean {
@@ -94,6 +94,15 @@ async function columnsOf(
   });
 }
 
+/** Under ANSI_QUOTES and some other modes the server would spell it otherwise, or leave parts out. */
+async function definitionOf(client: MysqlClient, table: string): Promise<string> {
+  await client.lookUp("SET @decant_mode = @@sql_mode, sql_mode = ''");
+  // A user who may read only some columns is not shown the definition, and can't alter it either.
+  const [[, definition = ''] = []] = await texts(client, `SHOW CREATE TABLE ${table}`).catch(() => []);
+  await client.lookUp('SET sql_mode = @decant_mode');
+  return definition;
+}
+
 export async function describeTable(
   client: MysqlClient,
   dialect: MysqlDialect,
@@ -110,9 +119,7 @@ export async function describeTable(
   const [name, type, engine, hasTransactions] = found;
   const sql = backQuoted(name);
   const kind = type.includes('VIEW') ? 'VIEW' : 'TABLE';
-  // A user who may read only some columns is not shown the definition, and can't alter it either.
-  const [[, definition = ''] = []] =
-    kind === 'TABLE' ? await texts(client, `SHOW CREATE TABLE ${sql}`).catch(() => []) : [];
+  const definition = kind === 'TABLE' ? await definitionOf(client, sql) : '';
   return {
     sql,
     kind,

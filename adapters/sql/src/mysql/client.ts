@@ -31,7 +31,8 @@ const EXACT: ConnectionOptions = {
 
 /** The server gives up on a client that is slow to take its rows, after a minute by default. */
 const SETTINGS = `SET time_zone = '+00:00', autocommit = 1, sql_safe_updates = 0, sql_select_limit = 18446744073709551615,
-  net_write_timeout = 86400, lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS}`;
+  net_write_timeout = 86400, lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS},
+  innodb_lock_wait_timeout = ${LOCK_TIMEOUT_SECONDS}, sql_quote_show_create = 1`;
 
 /** No default, a CHECK of MySQL and of MariaDB, and a trigger's SIGNAL. The others have the SQLSTATE class 23. */
 const CONSTRAINT_ERRORS = [1364, 3819, 4025, 1644];
@@ -102,9 +103,9 @@ export class MysqlClient {
       await new Promise<void>((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve())));
       await access.setUp?.(connection);
       // A server can be set to ignore what the client has asked for.
-      await client.run('SET NAMES utf8mb4 COLLATE utf8mb4_general_ci');
-      await client.run(SETTINGS);
-      await client.run('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+      await client.lookUp('SET NAMES utf8mb4 COLLATE utf8mb4_general_ci');
+      await client.lookUp(SETTINGS);
+      await client.lookUp('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       return client;
     } catch (error) {
       await client?.close();
@@ -129,11 +130,11 @@ export class MysqlClient {
     return this.send(sql);
   }
 
-  /** Runs a statement as part of the `unfinished` work. `shown` is published in place of one that holds rows. */
-  send<T = ResultSetHeader>(sql: string, values?: readonly Parameter[], shown = sql): Promise<T> {
+  /** Runs a statement as part of the `unfinished` work. `shown` is what is published, if anything. */
+  send<T = ResultSetHeader>(sql: string, values?: readonly Parameter[], shown: string | null = sql): Promise<T> {
     return new Promise((resolve, reject) => {
       if (this.#failure) throw this.#failure;
-      publishSql('MySQL', shown);
+      if (shown !== null) publishSql('MySQL', shown);
       this.#waiting.add(reject);
       const done = (error: QueryError | null, result: unknown): void => {
         this.#waiting.delete(reject);
@@ -148,6 +149,12 @@ export class MysqlClient {
   async rows(sql: string, values?: readonly Parameter[]): Promise<MysqlCell[][]> {
     await this.settle();
     return this.send(sql, values);
+  }
+
+  /** Like `rows`, but it isn't published. */
+  async lookUp(sql: string, values?: readonly Parameter[]): Promise<MysqlCell[][]> {
+    await this.settle();
+    return this.send(sql, values, null);
   }
 
   /** The columns that a statement would give, without running it. */

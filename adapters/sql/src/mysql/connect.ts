@@ -24,7 +24,7 @@ function settingsFor(address: string): ConnectionOptions {
 export async function connectMysql(access: ServerAccess<ConnectionOptions>): Promise<Connection> {
   const first = await MysqlClient.connect(access);
   try {
-    const [facts] = await first.rows(SERVER);
+    const [facts] = await first.lookUp(SERVER);
     const [version, database] = facts;
     if (database === null) {
       throw new RunError('INVALID_OPTION', 'The location names no database.', {

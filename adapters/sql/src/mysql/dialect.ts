@@ -46,8 +46,9 @@ export class MysqlDialect implements Dialect {
     return type === 'string' ? ['varchar(255)', 'varchar(768)'] : [];
   }
 
-  /** MODIFY has no say in how values are converted. */
-  canAlter(from: SqlColumn, to: SqlColumn): boolean {
+  /** MODIFY has no say in how values are converted, and drops whatever it doesn't repeat. */
+  canAlter(from: TableColumn, to: SqlColumn): boolean {
+    if (from.attributes === undefined) return false;
     return !nativeType(from.type).isSingle && !isHeldAsText(this, to) && partsOf(from.type).name !== 'timestamp';
   }
 
@@ -55,7 +56,7 @@ export class MysqlDialect implements Dialect {
     const column = backQuoted(name);
     if (field.type === 'boolean' && partsOf(type).name === 'tinyint') return `${column} IN (0, 1)`;
     // TIME is also a duration.
-    return partsOf(type).name === 'time' ? `TIME_TO_SEC(${column}) >= 0 AND HOUR(${column}) < 24` : undefined;
+    return partsOf(type).name === 'time' ? `${column} >= TIME'00:00:00' AND ${column} < TIME'24:00:00'` : undefined;
   }
 
   selection({ name, type }: SqlColumn): string {

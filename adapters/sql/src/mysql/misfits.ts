@@ -3,7 +3,7 @@ import { type Column, Decimal, isPlainObject, parseNumeral, textOf, type Value }
 import { isShortNumber, rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
 import { rangeOf } from '../columns/misfits.ts';
 import type { SqlColumn } from '../contracts.ts';
-import { byteLimitOf, nativeType, partsOf } from './types.ts';
+import { byteLimitOf, membersOf, nativeType, partsOf } from './types.ts';
 
 const FIRST_YEAR = 1901;
 const [LEAST_JSON_INTEGER] = rangeOf(8);
@@ -43,12 +43,18 @@ function testFor({ type, field }: SqlColumn): ((value: NonNullable<Value>) => bo
       return (value) => textOf(value).endsWith(' ');
     case 'binary':
       return (value) => (value as Uint8Array).length !== first;
-    case 'enum':
+    // They would take a number as a place in the list, and any case as the listed one.
+    case 'enum': {
+      const members = membersOf(type);
+      return (value) => !members.includes(textOf(value));
+    }
+    // It gives its members back once each, in the order of the list.
     case 'set': {
-      // They would take a number as a place in the list, and any case as the listed one.
-      const members = [...type.matchAll(/'((?:[^']|'')*)'/g)].map(([, text]) => text.replace(/(['\\])\1/g, '$1'));
-      const partsIn = (text: string): string[] => (name === 'enum' ? [text] : text.split(',').filter(Boolean));
-      return (value) => !partsIn(textOf(value)).every((part) => members.includes(part));
+      const members = membersOf(type);
+      return (value) => {
+        const parts = textOf(value).split(',');
+        return members.filter((member) => parts.includes(member)).join(',') !== textOf(value);
+      };
     }
     case 'json':
       return hasLongNumber;

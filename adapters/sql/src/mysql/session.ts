@@ -43,6 +43,10 @@ export class MysqlSession implements Session {
     return this.client.rows(sql) as Promise<SqlValue[][]>;
   }
 
+  lookUp(sql: string): Promise<SqlValue[][]> {
+    return this.client.lookUp(sql) as Promise<SqlValue[][]>;
+  }
+
   async run(sql: string): Promise<number> {
     return (await this.client.run(sql)).affectedRows;
   }
@@ -68,15 +72,15 @@ export class MysqlSession implements Session {
 
   async beginReading(): Promise<void> {
     // An earlier statement of the user's may have changed it.
-    await this.run('SET character_set_results = utf8mb4');
+    await this.lookUp('SET character_set_results = utf8mb4');
     // For the whole session, or DDL would end the transaction and then run.
-    await this.run('SET SESSION TRANSACTION READ ONLY');
+    await this.lookUp('SET SESSION TRANSACTION READ ONLY');
     await this.run('START TRANSACTION WITH CONSISTENT SNAPSHOT');
   }
 
   async endReading(): Promise<void> {
     await this.run('ROLLBACK');
-    await this.run('SET SESSION TRANSACTION READ WRITE');
+    await this.lookUp('SET SESSION TRANSACTION READ WRITE');
   }
 
   async beginWriting(): Promise<void> {

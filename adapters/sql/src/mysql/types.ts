@@ -24,6 +24,14 @@ export function partsOf(type: string): { name: string; first?: number; second?: 
   };
 }
 
+const UNESCAPED: Readonly<Record<string, string>> = { "''": "'", '\\\\': '\\', '\\n': '\n', '\\r': '\r', '\\0': '\0' };
+
+/** Of an ENUM or a SET. */
+export function membersOf(type: string): string[] {
+  const quoted = [...type.matchAll(/'((?:[^']|'')*)'/g)];
+  return quoted.map(([, text]) => text.replace(/''|\\[\\nr0]/g, (pair) => UNESCAPED[pair]));
+}
+
 /** The most bytes of a TEXT, BLOB or VARBINARY, unless that is more than a row can have anyway. */
 export function byteLimitOf(type: string): number | undefined {
   const { name, first } = partsOf(type);

@@ -19,7 +19,7 @@ const SETTINGS = `SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENG
 /** A run holds a lock under the name of each of its staging tables, and the server frees it if the run dies. */
 async function dropLeftovers(session: MysqlSession): Promise<void> {
   for (const name of (await tableNames(session.client)).filter(isStaging)) {
-    const [[isFree]] = await session.rows(`SELECT IS_FREE_LOCK('${name}')`);
+    const [[isFree]] = await session.lookUp(`SELECT IS_FREE_LOCK('${name}')`);
     // It may be another user's, which this one has no right to drop.
     if (Number(isFree) === 1) await session.run(`DROP TABLE IF EXISTS ${name}`).catch(() => {});
   }
@@ -46,11 +46,11 @@ export class MysqlWriter implements Writer {
   static async open(connect: () => Promise<MysqlSession>): Promise<MysqlWriter> {
     const session = await connect();
     try {
-      await session.run(SETTINGS);
+      await session.lookUp(SETTINGS);
       // It refuses a table of some 200 texts for what a row might need. Without it, only a row too large fails.
-      await session.run('SET innodb_strict_mode = 0').catch(() => {});
+      await session.lookUp('SET innodb_strict_mode = 0').catch(() => {});
       await dropLeftovers(session);
-      const [[packetBytes]] = await session.rows('SELECT @@max_allowed_packet');
+      const [[packetBytes]] = await session.lookUp('SELECT @@max_allowed_packet');
       return new MysqlWriter(session, connect, Number(packetBytes));
     } catch (error) {
       await session.close();
@@ -62,7 +62,7 @@ export class MysqlWriter implements Writer {
     const { session } = this;
     const { columns, key } = layout;
     const sql = stagingName();
-    await session.rows(`SELECT GET_LOCK('${sql}', 0)`);
+    await session.lookUp(`SELECT GET_LOCK('${sql}', 0)`);
     this.#newTables.set(layout, sql);
     await session.run(session.dialect.tableDefinition(sql, columns, key));
     const definitionOf = (column: SqlColumn): string => session.dialect.columnDefinition(column);
@@ -94,7 +94,7 @@ export class MysqlWriter implements Writer {
     const hasInstants = this.#existing.some(({ columns }) =>
       columns.some(({ type }) => partsOf(type).name === 'timestamp'),
     );
-    if (!hasInstants) await session.run('SET time_zone = DEFAULT');
+    if (!hasInstants) await session.lookUp('SET time_zone = DEFAULT');
     await session.run('START TRANSACTION');
   }
 

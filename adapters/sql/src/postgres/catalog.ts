@@ -87,7 +87,7 @@ const TABLES = `
 export const KINDS = { r: 'TABLE', p: 'TABLE', v: 'VIEW', m: 'MATERIALIZED VIEW', f: 'FOREIGN TABLE' } as const;
 
 async function records<T>(client: PostgresClient, sql: string, values: readonly unknown[] = []): Promise<T[]> {
-  const { rows } = await client.query(`SELECT to_json(r) FROM (${sql}) r`, values);
+  const { rows } = await client.lookUp(`SELECT to_json(r) FROM (${sql}) r`, values);
   return rows.map(([json]) => JSON.parse(json ?? ''));
 }
 

@@ -90,6 +90,12 @@ export class PostgresClient {
   async query(text: string, values?: readonly unknown[]): Promise<QueryArrayResult<TextRow>> {
     await this.settle();
     publishSql('PostgreSQL', text);
+    return this.lookUp(text, values);
+  }
+
+  /** Like `query`, but it isn't published. */
+  async lookUp(text: string, values?: readonly unknown[]): Promise<QueryArrayResult<TextRow>> {
+    await this.settle();
     this.#running++;
     try {
       const config = {

@@ -16,7 +16,7 @@ export async function connectPostgres(access: ServerAccess<ClientConfig>): Promi
   const openSession = async (): Promise<PostgresSession> => new PostgresSession(await PostgresClient.connect(access));
   const session = await openSession();
   try {
-    const identity = `postgres:${JSON.stringify(await session.rows(IDENTITY))}`;
+    const identity = `postgres:${JSON.stringify(await session.lookUp(IDENTITY))}`;
     const openWriter = (): Promise<PostgresWriter> => PostgresWriter.open(openSession);
     const beginPart: Database['beginPart'] = (ticket, part, layoutOf) =>
       new PostgresPart(openSession, ticket, part, layoutOf);

@@ -13,9 +13,9 @@ import {
   wholeSecondInUtc,
 } from '../standard-sql.ts';
 import { misfits, rowsWithNul } from './misfits.ts';
+import { MOST_NAME_BYTES } from './table-name.ts';
 import { isArray, nativeType, typesFor } from './types.ts';
 
-export const MOST_NAME_BYTES = 63;
 const SYSTEM_COLUMNS = ['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid'];
 
 /** A string that means the same whatever `standard_conforming_strings` says. */

@@ -35,8 +35,11 @@ function roundingOf(type: string): ((number: string) => boolean) | undefined {
 }
 
 export function misfits({ type }: SqlColumn, cells: Column): number[] {
-  const held = nativeType(type).type;
+  const { type: held, maxLength = 0 } = nativeType(type);
   if (held === 'timestamp') return rowsBeyondCalendar(cells);
+  // They are cut to so many bytes, in silence.
+  if (type === 'name' || type === '"char"')
+    return rowsWhere(cells, (value) => Buffer.byteLength(textOf(value)) > maxLength);
   const rounds = held === 'string' || held === 'json' ? roundingOf(type) : undefined;
   const wantsZone = /^time(\(\d\))? with time zone$/.test(type);
   const wantsArray = isArray(type);

@@ -24,12 +24,12 @@ export function rangeOf({ start, end, firstRow }: Partition): { condition: strin
 
 /** Call it inside the snapshot, for pages that are added later hold none of its rows. */
 export async function pageRanges(client: PostgresClient, table: string): Promise<Partition[]> {
-  const [longest = 0, total = 0] = (await client.query(PAGES, [table])).rows[0]?.map(Number) ?? [];
+  const [longest = 0, total = 0] = (await client.lookUp(PAGES, [table])).rows[0]?.map(Number) ?? [];
   const step = Math.ceil(longest / Math.min(MOST_RANGES, Math.ceil(total / FEWEST_PAGES)));
   const ranges: Partition[] = [];
   for (let start = 0, firstRow = 1; start < longest; start += step) {
     const range = { start, end: start + step, firstRow };
-    const [[count]] = (await client.query(`SELECT count(*) FROM ${table} WHERE ${rangeOf(range)?.condition}`)).rows;
+    const [[count]] = (await client.lookUp(`SELECT count(*) FROM ${table} WHERE ${rangeOf(range)?.condition}`)).rows;
     if (Number(count) > 0) ranges.push(range);
     firstRow += Number(count);
   }

@@ -2,7 +2,6 @@ import {
   type Column,
   distinctNames,
   type Partition,
-  quote,
   type ReadRequest,
   RunError,
   type Table,
@@ -20,10 +19,10 @@ import { describeTable, tablesIn } from './catalog.ts';
 import type { PostgresClient } from './client.ts';
 import { copyOut } from './copy-out.ts';
 import { fetchRows } from './cursor.ts';
-import { literal, MOST_NAME_BYTES, postgresDialect } from './dialect.ts';
+import { literal, postgresDialect } from './dialect.ts';
 import { typedColumns } from './output-text.ts';
 import { pageRanges, rangeOf } from './page-ranges.ts';
-import { parseTableName, sqlName } from './table-name.ts';
+import { checkNotCut, parseTableName, sqlName } from './table-name.ts';
 
 /** They last only for the transaction, so that a pooler can hand the connection on. */
 export const OUTPUT_SETTINGS = `SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres;
@@ -52,6 +51,10 @@ export class PostgresSession implements Session {
     return (await this.client.query(sql)).rows;
   }
 
+  async lookUp(sql: string): Promise<SqlValue[][]> {
+    return (await this.client.lookUp(sql)).rows;
+  }
+
   async run(sql: string): Promise<number> {
     return (await this.client.query(sql)).rowCount ?? 0;
   }
@@ -71,16 +74,12 @@ export class PostgresSession implements Session {
 
   async placeForNew(dataset: string): Promise<{ schema: string; table: string }> {
     const { schema: named, table } = parseTableName(dataset);
-    const schema = named ?? (await this.client.query('SELECT current_schema()')).rows[0][0];
+    const schema = named ?? (await this.client.lookUp('SELECT current_schema()')).rows[0][0];
     if (schema === null) {
       throw new RunError('INVALID_OPTION', 'No schema is selected.', { hint: `Name one, as in #public.${table}.` });
     }
-    const tooLong = [schema, table].find((name) => Buffer.byteLength(name) > MOST_NAME_BYTES);
-    if (tooLong === undefined) return { schema, table };
-    throw new RunError(
-      'INVALID_OPTION',
-      `PostgreSQL would cut the name ${quote(tooLong)} to ${MOST_NAME_BYTES} bytes.`,
-    );
+    [schema, table].forEach(checkNotCut);
+    return { schema, table };
   }
 
   async beginReading(snapshot?: string): Promise<void> {
@@ -134,7 +133,7 @@ export class PostgresSession implements Session {
   async query(sql: string, { parameters = [], limit }: ReadRequest): Promise<Table> {
     const values = parameters.map(parameterOf);
     const from = `FROM (${bareQuery(sql)}\n) q`;
-    const { fields } = await this.client.query(`SELECT * ${from} LIMIT 0`, values);
+    const { fields } = await this.client.lookUp(`SELECT * ${from} LIMIT 0`, values);
     if (fields.length === 0) throw new RunError('INVALID_OPTION', 'The query gives no columns.');
     const columns = await this.#resultColumns(fields);
     const aliases = columns.map(({ name }) => name).join(', ');
@@ -155,7 +154,7 @@ export class PostgresSession implements Session {
 
   async #resultColumns(fields: readonly FieldDef[]): Promise<SqlColumn[]> {
     const names = distinctNames(fields.map(({ name }) => name));
-    const { rows } = await this.client.query(
+    const { rows } = await this.client.lookUp(
       `SELECT format_type(type, nullif(modifier, -1)), CASE WHEN number > 0 THEN col_description(origin, number) END
        FROM unnest($1::oid[], $2::int[], $3::oid[], $4::int[]) WITH ORDINALITY u(type, modifier, origin, number, place)
        ORDER BY place`,

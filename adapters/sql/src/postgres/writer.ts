@@ -26,14 +26,12 @@ function lockFor({ request, table }: Layout): string {
 /** One transaction from the first row to the commit, so a killed run leaves nothing behind. */
 export class PostgresWriter implements Writer {
   readonly session: PostgresSession;
-  readonly #backend: number;
   readonly #connect: () => Promise<PostgresSession>;
   readonly #newTables = new Map<Layout, { staged: string; table: string }>();
   readonly #shared: SharedLoad[] = [];
 
-  private constructor(session: PostgresSession, backend: number, connect: () => Promise<PostgresSession>) {
+  private constructor(session: PostgresSession, connect: () => Promise<PostgresSession>) {
     this.session = session;
-    this.#backend = backend;
     this.#connect = connect;
   }
 
@@ -42,8 +40,8 @@ export class PostgresWriter implements Writer {
     try {
       await sweep(session);
       await session.run(`BEGIN ISOLATION LEVEL READ COMMITTED; ${OUTPUT_SETTINGS}`);
-      const [[backend]] = await session.rows(`SELECT pg_backend_pid(), ${LIMIT_LOCK_WAITS}`);
-      return new PostgresWriter(session, Number(backend), connect);
+      await session.lookUp(`SELECT ${LIMIT_LOCK_WAITS}`);
+      return new PostgresWriter(session, connect);
     } catch (error) {
       await session.close();
       throw error;
@@ -53,7 +51,7 @@ export class PostgresWriter implements Writer {
   /** Under its own name from the start, it would make anyone who creates that name wait for the whole load. */
   async stageTable(layout: Layout, blame: Blame): Promise<Staging> {
     const { schema, table } = await this.session.placeForNew(layout.dataset);
-    if ((await this.session.rows(`SELECT 1 FROM pg_namespace WHERE nspname = ${literal(schema)}`)).length === 0) {
+    if ((await this.session.lookUp(`SELECT 1 FROM pg_namespace WHERE nspname = ${literal(schema)}`)).length === 0) {
       await this.session.run(`CREATE SCHEMA ${doubleQuoted(schema)}`);
       layout.request.notify({ code: 'SCHEMA_CREATED', message: `The schema ${quote(schema)} is created.` });
     }
@@ -111,9 +109,8 @@ export class PostgresWriter implements Writer {
   }
 
   async abort(): Promise<void> {
-    const { client } = this.session;
     // The server would otherwise finish the statement, and hold its locks until then.
-    if (client.isOpen && client.isBusy) await this.#cancel().catch(() => {});
+    if (this.session.client.isBusy) await this.session.interrupt().catch(() => {});
     await this.#close();
   }
 
@@ -122,15 +119,10 @@ export class PostgresWriter implements Writer {
     for (const shared of this.#shared.splice(0)) await shared.remove();
   }
 
-  async #cancel(): Promise<void> {
-    const other = await this.#connect();
-    await other.run(`SELECT pg_cancel_backend(${this.#backend})`).finally(() => other.close());
-  }
-
   async #lock(layout: Layout): Promise<void> {
     const mode = lockFor(layout);
     // A user who may only insert may not keep other writers out.
-    const [[mayLock]] = await this.session.rows(
+    const [[mayLock]] = await this.session.lookUp(
       `SELECT has_table_privilege(to_regclass(${literal(layout.sql)}), 'UPDATE, DELETE, TRUNCATE')`,
     );
     if (mayLock === 't') await this.session.run(`LOCK TABLE ${layout.sql} IN ${mode} MODE`);
@@ -166,7 +158,7 @@ export class PostgresWriter implements Writer {
   /** Moves a sequence past a column's values, never back. Says whether the user may. */
   async #advance(sequence: string, table: string, column: string): Promise<boolean> {
     const name = `${literal(sequence)}::regclass`;
-    const [[isAllowed, isAscending]] = await this.session.rows(
+    const [[isAllowed, isAscending]] = await this.session.lookUp(
       `SELECT has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')
          AND has_table_privilege(${literal(table)}, 'SELECT'), seqincrement > 0
        FROM pg_sequence WHERE seqrelid = ${name}`,

@@ -3,7 +3,7 @@ import type { SqlValue } from '../contracts.ts';
 import type { Layout } from '../load/layout.ts';
 import { stagedColumn } from '../load/merge-sql.ts';
 import { doubleQuoted } from '../standard-sql.ts';
-import type { Handle } from './file.ts';
+import { type Handle, runScript } from './file.ts';
 import { converterTo } from './values.ts';
 
 /** SQLite compares times as text. Staged keys have one spelling, but the table may have the same time in another. */
@@ -38,7 +38,8 @@ export function alignTimeKeys(handle: Handle, layout: Layout, staging: string): 
     ...parts.map(({ staged, asStaged }) => `${asStaged} = s.${staged.name}`),
   ];
   const assignments = times.map(({ staged, own }) => `${staged.name} = ${own}`);
-  handle.exec(
+  runScript(
+    handle,
     `UPDATE ${staging} AS s SET ${assignments.join(', ')} FROM main.${layout.sql} t WHERE ${conditions.join(' AND ')}`,
   );
 }

@@ -1,5 +1,5 @@
+import { columnNoteIn } from '@decant/core';
 import { describedColumn, keyPart } from '../columns/column.ts';
-import { noteIn } from '../columns/note.ts';
 import type { Reference, TableColumn, TableShape } from '../contracts.ts';
 import { doubleQuoted, groupBy } from '../standard-sql.ts';
 import { parseCreateTable } from './definition.ts';
@@ -85,7 +85,7 @@ export function describeTable(handle: Handle, dataset: string): TableShape | und
   const columns = rows.flatMap(({ name, type, notnull, dflt_value, pk, hidden }, index): TableColumn[] => {
     if (hidden === 1) return [];
     const isSerial = pk > 0 && key.length === 1 && type.toUpperCase() === 'INTEGER';
-    const note = noteIn(definitions[index]?.comments ?? '');
+    const note = columnNoteIn(definitions[index]?.comments ?? '');
     const nullable = !notnull && !isSerial;
     const column = describedColumn(sqliteDialect, { name, type, note, nullable, primaryKey: keyPart(key, name) });
     return [

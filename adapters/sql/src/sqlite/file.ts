@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
-import { DataError, DecantError, messageOf, RunError, sqlChannel } from '@decant/core';
+import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
 import { codeOf } from '@decant/io';
 import type BetterSqlite from 'better-sqlite3';
-import { publishStatements } from './publish-statements.ts';
 
 export type Handle = BetterSqlite.Database;
 
@@ -38,11 +37,16 @@ export async function patiently<T>(work: () => T): Promise<T> {
   }
 }
 
+/** Runs statements that change a table, and publishes them. */
+export function runScript(handle: Handle, sql: string): void {
+  publishSql('SQLite', sql);
+  handle.exec(sql);
+}
+
 /** Fails if it is no database. Never read-only: such a connection can't roll back what a killed writer left. */
 export async function openFile(path: string, { create = false } = {}): Promise<Handle> {
   const { default: Sqlite } = await import('better-sqlite3');
   const handle = await patiently(() => new Sqlite(path, { timeout: 0, fileMustExist: !create }));
-  if (sqlChannel.hasSubscribers) publishStatements(handle);
   await patiently(() => handle.pragma(`cache_size = -${CACHE_SIZE}`)).catch((error) => {
     handle.close();
     throw error;

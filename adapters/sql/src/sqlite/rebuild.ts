@@ -1,10 +1,10 @@
-import { withoutNote } from '../columns/note.ts';
+import { withoutColumnNote } from '@decant/core';
 import type { Layout } from '../load/layout.ts';
 import { doubleQuoted } from '../standard-sql.ts';
 import { schemaEntry } from './catalog.ts';
 import { hasKeywords, parseCreateTable } from './definition.ts';
 import { typeAndNote } from './dialect.ts';
-import type { Handle } from './file.ts';
+import { type Handle, runScript } from './file.ts';
 import { conversions } from './staging.ts';
 
 /**
@@ -23,7 +23,7 @@ export function rebuildWidened(handle: Handle, { dataset, table, widened, sql }:
     create =
       create.slice(0, nameEnd) +
       typeAndNote(columns[index]) +
-      withoutNote(create.slice(typeEnd, end)) +
+      withoutColumnNote(create.slice(typeEnd, end)) +
       create.slice(end);
   }
   const dependents = handle
@@ -34,7 +34,7 @@ export function rebuildWidened(handle: Handle, { dataset, table, widened, sql }:
     .all(entry.name);
   const isStored = (_: unknown, index: number): boolean => !table.columns[index].isGenerated;
   const [from, to] = [table.columns.filter(isStored), columns.filter(isStored)];
-  handle.exec(`CREATE TABLE main.decant_wider ${create.slice(bodyStart)}`);
+  runScript(handle, `CREATE TABLE main.decant_wider ${create.slice(bodyStart)}`);
   if (hasKeywords(entry.sql, 'AUTOINCREMENT')) {
     handle
       .prepare(`INSERT INTO main.sqlite_sequence SELECT 'decant_wider', seq FROM main.sqlite_sequence WHERE name = ?`)
@@ -42,10 +42,13 @@ export function rebuildWidened(handle: Handle, { dataset, table, widened, sql }:
   }
   const names = from.map(({ name }) => doubleQuoted(name)).join(', ');
   // The legacy rename leaves views and other tables' triggers alone. They refer to the table by name.
-  handle.exec(`INSERT INTO main.decant_wider (${names}) SELECT ${conversions(handle, from, to)} FROM main.${sql};
+  runScript(
+    handle,
+    `INSERT INTO main.decant_wider (${names}) SELECT ${conversions(handle, from, to)} FROM main.${sql};
     DROP TABLE main.${sql};
     PRAGMA legacy_alter_table = ON;
     ALTER TABLE main.decant_wider RENAME TO ${sql};
-    PRAGMA legacy_alter_table = OFF`);
-  for (const dependent of dependents) handle.exec(dependent);
+    PRAGMA legacy_alter_table = OFF`,
+  );
+  for (const dependent of dependents) runScript(handle, dependent);
 }

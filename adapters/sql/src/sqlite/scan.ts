@@ -1,9 +1,9 @@
 // The library takes longer to hand a value over than SQLite to find it. So a whole table is read in runs of rows, with
 // each column of a run as one JSON array, whose bytes become the cells.
-import { type Column, isNumeric, isTemporal, ValueColumn } from '@decant/core';
+import { type Column, isNumeric, isTemporal, publishSql, RunError } from '@decant/core';
 import { booleansOf, checkIsUtf8, makeIso, PADDING, retyped } from '../columns/text-cells.ts';
-import type { SqlColumn, SqlValue } from '../contracts.ts';
-import { RUN_BYTES } from '../row-runs.ts';
+import type { SqlColumn, SqlValue, TableColumn } from '../contracts.ts';
+import { RowRuns, RUN_BYTES } from '../row-runs.ts';
 import { doubleQuoted } from '../standard-sql.ts';
 import { schemaEntry } from './catalog.ts';
 import { EncodingCheck, isInUtf8 } from './encoding-check.ts';
@@ -16,6 +16,21 @@ const LEAST_ROWID = -(2n ** 63n);
 const GREATEST_ROWID = 2n ** 63n - 1n;
 /** The two bounds of a cell. */
 const CELL_BYTES = 8;
+
+interface Source {
+  readonly table: string;
+  readonly from: string;
+  readonly rowid: string;
+}
+
+interface Span {
+  readonly first: bigint;
+  readonly last: bigint;
+  readonly length: number;
+}
+
+/** `firstRow` is the place of the span's first row in the table. */
+type SpanReader = (span: Span, firstRow: number) => Column[];
 
 /** How many rows each run has. The sizes of the table's pages tell, without any row being read. */
 function* runLengths(handle: Handle, table: string, width: number): Generator<number> {
@@ -44,8 +59,9 @@ function rowidOf(handle: Handle, table: string): string | undefined {
   return handle.prepare<[object], string>(sql).pluck().get({ table });
 }
 
-function isPackable({ field: { type }, isInferred }: SqlColumn): boolean {
-  return !isInferred && type !== 'json' && type !== 'binary';
+/** A generated value may be marked as JSON, and would then be nested in the array. */
+function isPackable({ field: { type }, isInferred, isGenerated }: TableColumn): boolean {
+  return !isInferred && !isGenerated && type !== 'json' && type !== 'binary';
 }
 
 function unpacked({ type: declared, field }: SqlColumn, array: Buffer, length: number, firstRow: number): Column {
@@ -59,39 +75,68 @@ function unpacked({ type: declared, field }: SqlColumn, array: Buffer, length: n
   return !isText && isTemporal(type) && makeIso(cells) ? retyped(cells, type) : cells;
 }
 
-function* runsOf(handle: Handle, table: string, rowid: string, columns: readonly SqlColumn[]): Generator<Column[]> {
-  const from = `FROM main.${doubleQuoted(table)} NOT INDEXED`;
-  const selectFor = (items: readonly string[]) =>
-    items.length > 0
-      ? handle.prepare<bigint[], SqlValue[]>(`SELECT ${items.join(', ')} ${from} WHERE ${rowid} BETWEEN ? AND ?`)
-      : undefined;
-  const packed = columns.filter(isPackable);
-  const loose = columns.filter((column) => !isPackable(column));
-  const looseNames = loose.map(({ name }) => doubleQuoted(name));
-  const arrays = selectFor(
-    packed.map(({ name }) => `CAST(json_group_array(${doubleQuoted(name)}) || '${PADDING}' AS BLOB)`),
-  )?.raw();
-  const values = selectFor(looseNames)?.raw().safeIntegers();
-  const encoding = new EncodingCheck(handle, `SELECT ${looseNames.join(', ')} ${from}`, [], loose);
+function damaged(): RunError {
+  return new RunError('STORE_FAILED', "The table's pages and its rows don't agree, so the file is damaged.", {
+    hint: 'Run PRAGMA integrity_check on it.',
+  });
+}
+
+/** The first and the last row number of each run. */
+function* spansOf(handle: Handle, { table, from, rowid }: Source, width: number): Generator<Span> {
   const rowidAt = handle
     .prepare<[bigint, number], bigint>(`SELECT ${rowid} ${from} WHERE ${rowid} >= ? ORDER BY 1 LIMIT 1 OFFSET ?`)
     .pluck()
     .safeIntegers();
-  let [first, firstRow] = [LEAST_ROWID, 1];
-  for (const length of runLengths(handle, table, columns.length)) {
-    const last = rowidAt.get(first, length - 1) ?? GREATEST_ROWID;
-    const packedCells = (arrays?.get(first, last) ?? []).map((array, index) =>
-      unpacked(packed[index], array as Buffer, length, firstRow),
-    );
-    const rows = values?.all(first, last) ?? [];
-    const looseCells = encoding.checked(
-      loose.map(readerFor).map((read, index) => {
-        return new ValueColumn(rows.map(({ [index]: stored }) => (stored === null ? null : read(stored))));
-      }),
-    );
-    const [nextPacked, nextLoose] = [packedCells.values(), looseCells.values()];
-    yield columns.map((column) => (isPackable(column) ? nextPacked : nextLoose).next().value as Column);
-    [first, firstRow] = [last + 1n, firstRow + length];
+  let first = LEAST_ROWID;
+  for (const length of runLengths(handle, table, width)) {
+    const last = rowidAt.get(first, length - 1);
+    if (last === undefined) throw damaged();
+    yield { first, last, length };
+    if (last === GREATEST_ROWID) return;
+    first = last + 1n;
+  }
+  if (rowidAt.get(first, 0) !== undefined) throw damaged();
+}
+
+function packedReader(handle: Handle, { from, rowid }: Source, columns: readonly SqlColumn[]): SpanReader {
+  const arrays = columns.map(({ name }) => `CAST(json_group_array(${doubleQuoted(name)}) || '${PADDING}' AS BLOB)`);
+  const sql = `SELECT ${arrays.join(', ')} ${from} WHERE ${rowid} BETWEEN ? AND ? HAVING count(*) = ?`;
+  const statement = handle.prepare<[bigint, bigint, number], Buffer[]>(sql).raw();
+  return ({ first, last, length }, firstRow) => {
+    const found = statement.get(first, last, length);
+    if (!found) throw damaged();
+    return found.map((array, index) => unpacked(columns[index], array, length, firstRow));
+  };
+}
+
+function looseReader(handle: Handle, { from, rowid }: Source, columns: readonly SqlColumn[]): SpanReader {
+  const sql = `SELECT ${columns.map(({ name }) => doubleQuoted(name)).join(', ')} ${from}`;
+  const statement = handle.prepare<bigint[], SqlValue[]>(`${sql} WHERE ${rowid} BETWEEN ? AND ?`).raw().safeIntegers();
+  const runs = new RowRuns<SqlValue>(columns.map(readerFor));
+  const encoding = new EncodingCheck(handle, sql, [], columns);
+  return ({ first, last, length }) => {
+    const rows = statement.all(first, last);
+    if (rows.length !== length) throw damaged();
+    for (const row of rows) runs.add(row);
+    return encoding.checked(runs.take());
+  };
+}
+
+function* runsOf(handle: Handle, source: Source, columns: readonly TableColumn[]): Generator<Column[]> {
+  const packed = columns.filter(isPackable);
+  const loose = columns.filter((column) => !isPackable(column));
+  const readers = [
+    ...(packed.length > 0 ? [packedReader(handle, source, packed)] : []),
+    ...(loose.length > 0 ? [looseReader(handle, source, loose)] : []),
+  ];
+  const asRead = [...packed, ...loose];
+  const places = columns.map((column) => asRead.indexOf(column));
+  publishSql('SQLite', `SELECT ${columns.map(({ name }) => doubleQuoted(name)).join(', ')} ${source.from}`);
+  let firstRow = 1;
+  for (const span of spansOf(handle, source, columns.length)) {
+    const cells = readers.flatMap((read) => read(span, firstRow));
+    yield places.map((place) => cells[place]);
+    firstRow += span.length;
   }
 }
 
@@ -99,9 +144,10 @@ function* runsOf(handle: Handle, table: string, rowid: string, columns: readonly
 export function scanOf(
   handle: Handle,
   dataset: string,
-  columns: readonly SqlColumn[],
+  columns: readonly TableColumn[],
 ): Generator<Column[]> | undefined {
   const table = schemaEntry(handle, dataset)?.name;
   const rowid = table === undefined ? undefined : rowidOf(handle, table);
-  return table === undefined || rowid === undefined ? undefined : runsOf(handle, table, rowid, columns);
+  if (table === undefined || rowid === undefined) return undefined;
+  return runsOf(handle, { table, rowid, from: `FROM main.${doubleQuoted(table)} NOT INDEXED` }, columns);
 }

@@ -1,6 +1,7 @@
 import {
   type Column,
   distinctNames,
+  publishSql,
   quote,
   type ReadRequest,
   RunError,
@@ -10,7 +11,7 @@ import {
 } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
 import { describedColumn } from '../columns/column.ts';
-import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
+import type { Session, SqlColumn, SqlValue, TableColumn, TableShape } from '../contracts.ts';
 import { asUntyped, columnsToInfer, numbered, resultColumn, sourceField } from '../read-table.ts';
 import { RowRuns } from '../row-runs.ts';
 import { bareQuery, doubleQuoted } from '../standard-sql.ts';
@@ -37,10 +38,20 @@ export class SqliteSession implements Session {
   }
 
   rows(sql: string, parameters: readonly SqlValue[] = []): Promise<SqlValue[][]> {
+    publishSql('SQLite', sql);
+    return this.lookUp(sql, parameters);
+  }
+
+  lookUp(sql: string, parameters: readonly SqlValue[] = []): Promise<SqlValue[][]> {
     return patiently(() => this.#statement(sql).all(...parameters));
   }
 
+  async set(pragma: string): Promise<void> {
+    await patiently(() => this.handle.pragma(pragma));
+  }
+
   run(sql: string): Promise<number> {
+    publishSql('SQLite', sql);
     return patiently(() => this.handle.prepare(sql).run().changes);
   }
 
@@ -58,15 +69,15 @@ export class SqliteSession implements Session {
   }
 
   async beginReading(): Promise<void> {
-    await this.run('PRAGMA query_only = ON');
+    await this.set('query_only = ON');
     await this.run('BEGIN');
     // The snapshot starts with the first read.
-    await this.rows('SELECT 1 FROM sqlite_schema LIMIT 1');
+    await this.lookUp('SELECT 1 FROM sqlite_schema LIMIT 1');
   }
 
   async endReading(): Promise<void> {
     await this.run('ROLLBACK');
-    await this.run('PRAGMA query_only = OFF');
+    await this.set('query_only = OFF');
   }
 
   async beginWriting(): Promise<void> {
@@ -75,14 +86,16 @@ export class SqliteSession implements Session {
   }
 
   async execute(sql: string, parameters: readonly Value[]): Promise<void> {
+    publishSql('SQLite', sql);
     await patiently(() => this.handle.prepare(sql).run(...parameters.map(parameterOf)));
   }
 
   select(sql: string, columns: readonly SqlColumn[], parameters: readonly SqlValue[] = []): AsyncIterable<Column[]> {
+    publishSql('SQLite', sql);
     return this.#streamed(this.#runsOf(sql, columns, parameters));
   }
 
-  async scan(dataset: string, columns: readonly SqlColumn[]): Promise<AsyncIterable<Column[]> | undefined> {
+  async scan(dataset: string, columns: readonly TableColumn[]): Promise<AsyncIterable<Column[]> | undefined> {
     const runs = await patiently(() => scanOf(this.handle, dataset, columns));
     return runs && this.#streamed(runs);
   }
@@ -95,7 +108,7 @@ export class SqliteSession implements Session {
     const names = distinctNames(results.map(({ name }) => name));
     const columns = results.map((result, index) => this.#resultColumn(result, `c${index}`, names[index]));
     const from = asSubquery(bareQuery(sql), columns.length);
-    const bound = { rows: (scan: string) => this.rows(scan, parameters) };
+    const bound = { lookUp: (check: string) => this.lookUp(check, parameters) };
     const inferred = await columnsToInfer(sqliteDialect, bound, columns, from, request);
     const read = columns.map((column) => (inferred.has(column) ? asUntyped(column) : column));
     return {

@@ -1,10 +1,10 @@
-import { type Column, DataError, publishSql, range, TextColumn, textOf, ValueColumn } from '@decant/core';
+import { type Column, counted, DataError, publishSql, range, TextColumn, textOf, ValueColumn } from '@decant/core';
 import type BetterSqlite from 'better-sqlite3';
 import type { Blame, SqlColumn, SqlValue, Staging } from '../contracts.ts';
 import { keyText } from '../load/faults.ts';
 import { doubleQuoted } from '../standard-sql.ts';
 import { insertStatement, rowsPerStatement } from './bulk-sql.ts';
-import { type Handle, patiently, translated } from './file.ts';
+import { type Handle, patiently, runScript, translated } from './file.ts';
 import { parcelOf } from './parcel.ts';
 import type { StagingFile } from './staging-file.ts';
 import { type Bound, converterTo, readerFor } from './values.ts';
@@ -73,7 +73,7 @@ export class SqliteStaging implements Staging {
     this.#columns = columns;
     this.#create = create;
     this.#blame = blame;
-    handle.exec(create(columns));
+    runScript(handle, create(columns));
     const changes = handle.prepare<[], number>('SELECT total_changes()').pluck();
     this.#changeCount = () => Number(changes.get());
   }
@@ -82,9 +82,9 @@ export class SqliteStaging implements Staging {
     const { length } = cells[0];
     const first = this.#rowCount;
     this.#rowCount += length;
+    publishSql('SQLite', `INSERT INTO ${this.sql} VALUES /* ${counted(length, 'row')} */`);
     const parcel = this.#file.canDelegate(length * cells.length) && parcelOf(this.sql, this.#columns, cells);
     if (parcel) {
-      publishSql('SQLite', this.#insertOf(1));
       return this.#file.delegate(parcel, (row) =>
         this.#insertHere(
           cells.map((column) => column.take(range(row, length))),
@@ -127,8 +127,11 @@ export class SqliteStaging implements Staging {
     await this.#file.own();
     return patiently(() => {
       const values = conversions(this.#handle, this.#columns, columns);
-      this.#handle.exec(`ALTER TABLE ${this.sql} RENAME TO decant_narrow; ${this.#create(columns)};
-        INSERT INTO ${this.sql} SELECT ${values} FROM decant_narrow; DROP TABLE decant_narrow`);
+      runScript(
+        this.#handle,
+        `ALTER TABLE ${this.sql} RENAME TO decant_narrow; ${this.#create(columns)};
+        INSERT INTO ${this.sql} SELECT ${values} FROM decant_narrow; DROP TABLE decant_narrow`,
+      );
       this.#columns = columns;
     });
   }
@@ -137,7 +140,7 @@ export class SqliteStaging implements Staging {
     await this.#file.own();
     if (columns.length === 0) return;
     const names = columns.map(({ name }) => name).join(', ');
-    await patiently(() => this.#handle.exec(`CREATE INDEX ${this.sql}_key ON ${this.sql} (${names})`));
+    await patiently(() => runScript(this.#handle, `CREATE INDEX ${this.sql}_key ON ${this.sql} (${names})`));
   }
 
   #insertRows(values: readonly (readonly Bound[])[], first: number, count: number): void {

@@ -146,10 +146,10 @@ export class SqliteWriter implements Writer {
       throw new RunError('ABORTED', 'The load has been aborted.');
     }
     const rebuilds = this.#layouts.some(({ widened }) => widened.length > 0);
-    await session.run(`PRAGMA foreign_keys = ${rebuilds ? 'OFF' : 'ON'}`);
-    await session.run('PRAGMA main.synchronous = FULL');
+    await session.set(`foreign_keys = ${rebuilds ? 'OFF' : 'ON'}`);
+    await session.set('main.synchronous = FULL');
     await session.run(`ATTACH ${singleQuoted(this.#temporary)} AS staging`);
-    await session.rows('PRAGMA staging.journal_mode = MEMORY');
+    await session.set('staging.journal_mode = MEMORY');
     // With less than the exclusive lock, a reader could still make the commit fail.
     await session.run('BEGIN EXCLUSIVE');
     for (const layout of this.#layouts) {
@@ -167,7 +167,7 @@ export class SqliteWriter implements Writer {
   }
 
   async #violationsIn(table: string): Promise<number> {
-    const [[count]] = await this.#current.rows(`SELECT COUNT(*) FROM pragma_foreign_key_check(?, 'main')`, [table]);
+    const [[count]] = await this.#current.lookUp(`SELECT COUNT(*) FROM pragma_foreign_key_check(?, 'main')`, [table]);
     return Number(count);
   }
 }

@@ -84,7 +84,7 @@ export class PostgresPart implements PartTransaction {
 
   /** Only someone who can write to the database can have made the log. A shared lock doesn't pass for the load's own. */
   async #checkLoadLives(session: PostgresSession): Promise<void> {
-    const [[lives]] = await session.rows(
+    const [[lives]] = await session.lookUp(
       `SELECT to_regclass(${literal(tableOf(this.#ticket))}) IS NOT NULL
          AND NOT pg_try_advisory_xact_lock_shared(${lockOf(this.#ticket.id)})`,
     );

@@ -19,7 +19,7 @@ async function apart<T>(connect: Connect, work: (session: PostgresSession) => Pr
 
 /** The log goes beside the target, unless that schema is yet to be created. */
 async function createLog(session: PostgresSession, { sql }: Layout, id: string): Promise<LoadName> {
-  const [[schema]] = await session.rows(
+  const [[schema]] = await session.lookUp(
     `SELECT coalesce((SELECT nspname FROM pg_namespace WHERE nspname = (parse_ident(${literal(sql)}))[1]), current_schema())`,
   );
   const name = { schema: String(schema), id };
@@ -117,7 +117,7 @@ export class SharedLoad implements SharedStaging {
   }
 
   async #entry(round: number, part: number, n: number): Promise<Buffer> {
-    const [row] = await this.#session.rows(
+    const [row] = await this.#session.lookUp(
       `SELECT encode(entry, 'hex') FROM ${tableOf(this.#name)} WHERE round = ${round} AND part = ${part} AND n = ${n}`,
     );
     if (!row) throw partsLost();
