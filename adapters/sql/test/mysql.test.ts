@@ -148,7 +148,7 @@ describe.skipIf(lacks('mysqld'))('MySQL', () => {
   });
 
   test.each([
-    ['TEXT CHARSET utf8mb4', "x'eda080'", 'BAD_ENCODING'],
+    ['TEXT CHARSET ucs2', "x'd800'", 'BAD_ENCODING'],
     [`TEXT COMMENT '/* decant:1 {"type":"json"} */'`, "'{'", 'BAD_VALUE'],
   ])('names the row of what another program has put in %s', async (type, value, code) => {
     const db = await fresh(`CREATE TABLE t (v ${type})`, `INSERT INTO t VALUES ('1'), (${value})`);
@@ -156,7 +156,7 @@ describe.skipIf(lacks('mysqld'))('MySQL', () => {
   });
 
   test("loads and widens a table whatever a session's mode and character set", async () => {
-    const db = await fresh("CREATE TABLE t (id TINYINT NOT NULL DEFAULT 7, name TEXT CHARSET utf8mb4)");
+    const db = await fresh('CREATE TABLE t (id TINYINT NOT NULL DEFAULT 7, name TEXT CHARSET utf8mb4)');
     const settings = "SET NAMES latin1, sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES', sql_quote_show_create = 0";
     const instance = knex({
       client: 'mysql2',

@@ -134,14 +134,20 @@ describe('SQLite', () => {
       fc.string({ unit: fc.constantFrom(...'"\\\0\x1f\n,]né😀u'), maxLength: 300, size: 'max' }),
       fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
       fc.double({ noNaN: true }),
-      fc.oneof(fc.double({ noNaN: true }), fc.integer().map((cents) => cents / 100)),
+      fc.oneof(
+        fc.double({ noNaN: true }),
+        fc.integer().map((cents) => cents / 100),
+      ),
       fc.bigInt(0n, 1n),
       fc.constantFrom('2024-02-29 10:00:00', '2024-02-29T10:00:00.50'),
       fc.uint8Array(),
     ];
     const handle = new Sqlite(db.url);
     const insert = handle.prepare('INSERT INTO t (_rowid_, rowid, n, x, d, ok, at, b) VALUES (?, ?, ?, ?, ?, ?, ?, ?)');
-    const rows = fc.sample(fc.tuple(...columns.map((values) => fc.option<unknown>(values))), { seed: 1, numRuns: 6000 });
+    const rows = fc.sample(fc.tuple(...columns.map((values) => fc.option<unknown>(values))), {
+      seed: 1,
+      numRuns: 6000,
+    });
     const rowids = [-(2n ** 63n), 2n ** 63n - 1n];
     handle.transaction(() => rows.map((row, index) => insert.run(rowids[index] ?? index * 7, ...row)))();
     handle.close();
