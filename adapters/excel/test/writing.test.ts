@@ -42,7 +42,7 @@ describe('a new workbook', () => {
   ] as const)('has a whole %s column as text if Excel would change a value', async (type, ordinary, odd) => {
     const { path, codes } = await written([{ value: ordinary }, { value: odd }], [{ name: 'value', type }]);
     expect((await sheetAt(path)).getColumn(1).values.slice(2)).toEqual([String(ordinary), String(odd)]);
-    expect(codes).toContain('WRITTEN_AS_TEXT');
+    expect(codes).toContain('STORED_AS_TEXT');
     expect((await readAll(path)).rows).toEqual([[ordinary], [odd]]);
   });
 

@@ -29,7 +29,7 @@ test.each([
   ['timestamp', ['2024-01-01T00:00:00Z', '9999-12-31T23:00:00-05:00']],
 ] as const)('writes a %s column that no Parquet type holds as text, and reads it back', async (type, values) => {
   const { path, codes } = await written(type, values);
-  expect(codes).toEqual(['WRITTEN_AS_TEXT']);
+  expect(codes).toEqual(['STORED_AS_TEXT']);
   expect(await readAll(path)).toMatchObject({ types: [type], rows: values.map((value) => [value]) });
 });
 

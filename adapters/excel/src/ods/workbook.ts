@@ -1,6 +1,6 @@
-import { type ByteSource, RunError, throwIfAborted } from '@decant/core';
+import { type ByteSource, throwIfAborted } from '@decant/core';
 import { openZip } from '@decant/io';
-import { encrypted } from '../sheet/encrypted.ts';
+import { encrypted, noWorkbookIn } from '../refusals.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
 import { scanXml, visitElements } from '../xml/scanner.ts';
 import { Outline } from './outline.ts';
@@ -12,7 +12,7 @@ export async function odsSheets(input: ByteSource): Promise<Sheet[]> {
     if (name === 'encryption-data') throw encrypted();
   });
   const content = zip.file('content.xml');
-  if (!content) throw new RunError('UNKNOWN_FORMAT', 'It is a zip archive with no workbook in it.');
+  if (!content) throw noWorkbookIn('a zip archive');
 
   // This also checks the whole content against its checksum, so each sheet can then be read alone.
   const outline = new Outline();

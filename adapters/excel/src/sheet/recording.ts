@@ -11,9 +11,8 @@ import {
   rowTooLong,
   Spool,
 } from '@decant/core';
-import { damaged } from '../xml/scanner.ts';
+import { damaged } from '../refusals.ts';
 import { type Block, columnLetters } from './address.ts';
-import { appendBytes } from './append-bytes.ts';
 import { SHEET_LIMITS } from './limits.ts';
 import type { Look } from './number-formats.ts';
 
@@ -76,7 +75,7 @@ export class Recording {
   /** Cells must come row by row, from left to right. */
   addBytes(row: number, column: number, tag: number, source: Buffer, start: number, end: number): void {
     this.#open(row, column, tag);
-    appendBytes(this.#text, source, start, end);
+    this.#text.put(source, start, end);
     this.#close();
   }
 

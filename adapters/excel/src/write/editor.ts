@@ -8,12 +8,12 @@ import {
   type Stage,
   type WriteRequest,
 } from '@decant/core';
+import { damaged } from '../refusals.ts';
 import { sheetNamed } from '../sheet/sheet-table.ts';
 import type { Relationship } from '../xlsx/package.ts';
 import { openWorkbook, type Workbook, type Worksheet } from '../xlsx/workbook.ts';
 import type { Element } from '../xml/element.ts';
 import { unescapeXml } from '../xml/escapes.ts';
-import { damaged } from '../xml/scanner.ts';
 import { PackageEdit, required } from './package-edit.ts';
 import { mentions, References } from './references.ts';
 import { newFrame, readFrame } from './sheet-frame.ts';

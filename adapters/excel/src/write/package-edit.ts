@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { ByteSink, ByteSource } from '@decant/core';
 import { ZipWriter } from '@decant/io';
+import { damaged } from '../refusals.ts';
 import { type Package, type Relationship, relationshipsPath } from '../xlsx/package.ts';
 import type { Workbook } from '../xlsx/workbook.ts';
 import { type Element, readElement } from '../xml/element.ts';
-import { damaged } from '../xml/scanner.ts';
 
 /** Sheets pack nearly as well at this level as at the default, in half the time. */
 const COMPRESSION_LEVEL = 3;

@@ -97,6 +97,6 @@ export function review(placed: readonly Placed[], { notify, placeOfRow }: WriteR
     }
     if (misfit === undefined) continue;
     const message = `${quote(field.name)} is written as text, because Excel would change ${quote(misfit)}.`;
-    notify({ code: 'WRITTEN_AS_TEXT', message, field: field.name });
+    notify({ code: 'STORED_AS_TEXT', message, field: field.name });
   }
 }

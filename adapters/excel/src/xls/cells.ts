@@ -1,7 +1,7 @@
 import { CELL_TAG, type Epoch } from '@decant/core';
+import { damaged } from '../refusals.ts';
 import type { Look } from '../sheet/number-formats.ts';
 import type { Recording } from '../sheet/recording.ts';
-import { damaged } from '../xml/scanner.ts';
 import { type BiffRecord, RECORD } from './records.ts';
 import { type Decode, StringReader } from './string-reader.ts';
 

@@ -1,5 +1,5 @@
 // The container of an XLS file, [MS-CFB]. The cfb package runs out of memory on a file whose sectors form a loop.
-import { damaged } from '../xml/scanner.ts';
+import { damaged } from '../refusals.ts';
 
 const HEADER = {
   sectorShift: 30,

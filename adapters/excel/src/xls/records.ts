@@ -1,5 +1,5 @@
 // The records of the Excel Binary File Format, [MS-XLS], and of Excel 5 and 95 before it.
-import { damaged } from '../xml/scanner.ts';
+import { damaged } from '../refusals.ts';
 
 export const RECORD = {
   formula: 0x06,

@@ -1,5 +1,4 @@
-import { RunError } from '@decant/core';
-import { damaged } from '../xml/scanner.ts';
+import { damaged, unreadable } from '../refusals.ts';
 import type { BiffRecord } from './records.ts';
 
 const [WIDE, PHONETIC, RICH] = [1, 4, 8];
@@ -26,9 +25,7 @@ export function decoderFor(codePage: number): Decode {
     // Without `stream`, Node 20 takes windows-1252 for Latin-1.
     return (bytes) => decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch {
-    throw new RunError('UNSUPPORTED', `Its text is in code page ${codePage}, which can't be read.`, {
-      hint: 'Save it as XLSX.',
-    });
+    throw unreadable(`Its text is in code page ${codePage}`);
   }
 }
 

@@ -1,9 +1,8 @@
-import { type ByteSource, RunError } from '@decant/core';
+import type { ByteSource } from '@decant/core';
 import { readAllBytes } from '@decant/io';
-import { encrypted } from '../sheet/encrypted.ts';
+import { damaged, encrypted, noWorkbookIn, unreadable } from '../refusals.ts';
 import { lookOf } from '../sheet/number-formats.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
-import { damaged } from '../xml/scanner.ts';
 import { type Globals, recordCells } from './cells.ts';
 import { streamsIn } from './compound-file.ts';
 import { type BiffRecord, explainingOverruns, RECORD, recordsAt } from './records.ts';
@@ -18,15 +17,13 @@ const WORKSHEET = 0;
 function workbookStream(bytes: Buffer): Buffer {
   if (bytes[0] === 0x09 && bytes[1] === 0x08) return bytes;
   if (bytes[0] === 0x09) {
-    throw new RunError('UNSUPPORTED', "It is from Excel 4 or earlier, which can't be read.", {
-      hint: 'Save it as XLSX.',
-    });
+    throw unreadable('It is from Excel 4 or earlier');
   }
   if (bytes.toString('latin1', 0, 4) !== COMPOUND_SIGNATURE) throw damaged('it does not start as an XLS file does');
   const streams = streamsIn(bytes);
   if (streams.has('encryptedpackage')) throw encrypted();
   const read = streams.get('workbook') ?? streams.get('book');
-  if (!read) throw new RunError('UNKNOWN_FORMAT', 'It is an Office document with no workbook in it.');
+  if (!read) throw noWorkbookIn('an Office document');
   return read();
 }
 

@@ -9,10 +9,11 @@ import {
   scanNumber,
   throwIfAborted,
 } from '@decant/core';
+import { damaged } from '../refusals.ts';
 import { columnAt, columnLetters, parseBlock } from '../sheet/address.ts';
 import type { Look } from '../sheet/number-formats.ts';
 import type { Recording } from '../sheet/recording.ts';
-import { damaged, keyOf, scanXml, TOKEN, type XmlScanner } from '../xml/scanner.ts';
+import { keyOf, scanXml, TOKEN, type XmlScanner } from '../xml/scanner.ts';
 import { appendText, RichText, type SharedStrings } from './strings.ts';
 
 /** What the cells of every sheet refer to. */

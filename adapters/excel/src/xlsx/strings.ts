@@ -1,5 +1,4 @@
 import { type ByteSource, ByteWriter, DataError } from '@decant/core';
-import { appendBytes } from '../sheet/append-bytes.ts';
 import { unescapeOffice } from '../xml/escapes.ts';
 import { keyOf, scanXml, TOKEN, type XmlScanner } from '../xml/scanner.ts';
 
@@ -12,7 +11,7 @@ export function appendText(writer: ByteWriter, xml: XmlScanner): void {
   const { bytes, start, end } = xml;
   let at = start;
   while (at < end && bytes[at] !== AMPERSAND && bytes[at] !== UNDERSCORE && bytes[at] !== RETURN) at++;
-  if (at === end) appendBytes(writer, bytes, start, end);
+  if (at === end) writer.put(bytes, start, end);
   else writer.text(unescapeOffice(xml.text));
 }
 

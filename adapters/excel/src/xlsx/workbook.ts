@@ -1,11 +1,12 @@
-import { type ByteSource, type Epoch, quote, RunError } from '@decant/core';
+import { type ByteSource, type Epoch, quote } from '@decant/core';
 import { openZip } from '@decant/io';
+import { damaged, noWorkbookIn, unreadable } from '../refusals.ts';
 import { type Look, lookOf } from '../sheet/number-formats.ts';
 import type { Sheet } from '../sheet/sheet-table.ts';
 import { FULL_NAME, tabNameFor, textOfFormula, WRITTEN_RANGE } from '../sheet/tab-names.ts';
 import { type Element, readElement } from '../xml/element.ts';
 import { unescapeOffice, unescapeXml } from '../xml/escapes.ts';
-import { damaged, visitElements } from '../xml/scanner.ts';
+import { visitElements } from '../xml/scanner.ts';
 import { type Lookups, recordCells } from './cell-reader.ts';
 import { Package, type Relationship } from './package.ts';
 import { readSharedStrings } from './strings.ts';
@@ -57,13 +58,11 @@ export async function openWorkbook(input: ByteSource): Promise<Workbook> {
   const entry = (await parts.relationshipsOf('')).find(({ kind }) => kind === 'officeDocument');
   const path = entry?.path ?? parts.nameOf('xl/workbook.xml');
   if (path.endsWith('.bin')) {
-    throw new RunError('UNSUPPORTED', "It is a binary workbook (XLSB), which can't be read.", {
-      hint: 'Save it as XLSX.',
-    });
+    throw unreadable('It is a binary workbook (XLSB)');
   }
   const main = parts.part(path);
   const root = main && (await readElement(main));
-  if (root?.name !== 'workbook') throw new RunError('UNKNOWN_FORMAT', 'It is a zip archive with no workbook in it.');
+  if (root?.name !== 'workbook') throw noWorkbookIn('a zip archive');
 
   const is1904 = /^(1|true)$/i.test(root.child('workbookPr')?.get('date1904') ?? '');
   const epoch = is1904 ? 1904 : root.child('fileVersion')?.get('appName') === 'Calc' ? 1899 : 1900;

@@ -1,6 +1,7 @@
 import { type ByteSource, LIMITS, nestedTooDeep } from '@decant/core';
+import { damaged } from '../refusals.ts';
 import { escapeXml } from './escapes.ts';
-import { damaged, scanXml, TOKEN, type XmlScanner } from './scanner.ts';
+import { scanXml, TOKEN, type XmlScanner } from './scanner.ts';
 
 /** Gives new markup the namespace prefix of the place where it goes. */
 export function withPrefix(markup: string, prefix: string): string {

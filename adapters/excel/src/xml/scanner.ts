@@ -1,6 +1,7 @@
 // A sheet is tens of bytes of XML for each cell, so it is scanned as bytes: no string or object is made for a tag.
-import { type ByteSource, DataError, LIMITS, rowTooLong } from '@decant/core';
+import { type ByteSource, LIMITS, rowTooLong } from '@decant/core';
 import { openText } from '@decant/io';
+import { damaged } from '../refusals.ts';
 import { unescapeXml } from './escapes.ts';
 
 export const TOKEN = { open: 1, close: 2, text: 3 } as const;
@@ -19,10 +20,6 @@ const UNTAGGED = [
 /** A name of up to three letters as a number, which is quicker to compare. */
 export function keyOf(name: string): number {
   return [...name].reduce((key, letter) => (key << 8) | letter.charCodeAt(0), 0);
-}
-
-export function damaged(why: string): DataError {
-  return new DataError('BAD_SYNTAX', `The workbook is damaged or cut short: ${why}.`);
 }
 
 /** Steps through XML a token at a time. Names come without their prefixes, and `<a/>` is an open and a close. */

@@ -2,7 +2,6 @@ import { type ByteWriter, DOUBLE_DIGITS, fitsDouble, readShortNumber } from '@de
 import { millisecondsOf } from './dates.ts';
 import { BSON, UUID_SUBTYPE } from './elements.ts';
 import { putDecimal, putInt64 } from './numbers.ts';
-import { copyBytes } from './to-text.ts';
 
 /** Writes a cell of plain text as a BSON value, and gives its type. If that would change it, writes nothing. */
 export type Put = (writer: ByteWriter, bytes: Buffer, start: number, end: number) => number;
@@ -42,7 +41,7 @@ export function putDouble(writer: ByteWriter, number: number): number {
 export function putBinary(writer: ByteWriter, bytes: Uint8Array, subtype = 0): number {
   putInt32(writer, bytes.length);
   writer.byte(subtype);
-  copyBytes(writer, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), 0, bytes.length);
+  writer.put(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
   return BSON.binData;
 }
 
@@ -81,7 +80,7 @@ export const PUTS = {
 
   string(writer, bytes, start, end) {
     putInt32(writer, end - start + 1);
-    copyBytes(writer, bytes, start, end);
+    writer.put(bytes, start, end);
     writer.byte(0);
     return BSON.string;
   },

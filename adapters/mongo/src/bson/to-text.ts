@@ -20,17 +20,6 @@ import { writeDecimalText } from './numbers.ts';
 const HEX = Buffer.from('0123456789abcdef');
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const SHORT_COPY = 64;
-
-export function copyBytes(writer: ByteWriter, bytes: Buffer, start: number, end: number): void {
-  writer.reserve(end - start);
-  const output = writer.bytes;
-  const shift = writer.length - start;
-  // A call into the runtime costs more than a short loop.
-  if (end - start > SHORT_COPY) bytes.copy(output, writer.length, start, end);
-  else for (let at = start; at < end; at++) output[at + shift] = bytes[at];
-  writer.length += end - start;
-}
 
 function writeHex(writer: ByteWriter, bytes: Buffer, start: number, end: number): void {
   writer.reserve((end - start) * 2);
@@ -58,7 +47,7 @@ export function writePlain(writer: ByteWriter, type: number, bytes: Buffer, at: 
   switch (type) {
     case BSON.string:
     case BSON.symbol:
-      copyBytes(writer, bytes, at + 4, at + 3 + int32At(bytes, at));
+      writer.put(bytes, at + 4, at + 3 + int32At(bytes, at));
       return true;
     case BSON.int:
     case BSON.long: {
@@ -95,11 +84,11 @@ function writeJsonString(writer: ByteWriter, bytes: Buffer, start: number, end: 
   while (at < end && bytes[at] >= 0x20 && bytes[at] !== QUOTE && bytes[at] !== BACKSLASH) at++;
   if (at === end) {
     writer.byte(QUOTE);
-    copyBytes(writer, bytes, start, end);
+    writer.put(bytes, start, end);
     writer.byte(QUOTE);
   } else if (isUtf8(bytes.subarray(start, end))) writer.text(JSON.stringify(bytes.toString('utf8', start, end)));
   // Left as it is for the reader's check of the encoding, which knows the row. Decoding would hide the fault.
-  else copyBytes(writer, bytes, start, end);
+  else writer.put(bytes, start, end);
 }
 
 function writeMembers(writer: ByteWriter, bytes: Buffer, start: number, isArray: boolean): void {

@@ -3,7 +3,6 @@ import { BsonColumn, type Cells } from '../bson/column.ts';
 import { ABSENT, BSON, isNull, MOST_DOCUMENT_BYTES } from '../bson/elements.ts';
 import { endDocument, MISFIT, startDocument } from '../bson/from-text.ts';
 import { ObjectIds } from '../bson/object-id.ts';
-import { copyBytes } from '../bson/to-text.ts';
 import type { Parcel } from './parcels.ts';
 import { type Shape, shapeOf } from './shape.ts';
 import type { CellWriter, StoredField } from './stored-field.ts';
@@ -31,7 +30,6 @@ const ID_HEADER = Buffer.from(`${String.fromCharCode(BSON.objectId)}_id\0`);
 export class Encoder {
   readonly #fields: readonly StoredField[];
   readonly #shape: Shape;
-
   readonly #ids = new ObjectIds();
   #misfit: Misfit | undefined;
   #expectedBytes = 1024;
@@ -91,15 +89,15 @@ export class Encoder {
   }
 
   #writeId(writer: ByteWriter, hidden: Cells | undefined, row: number): void {
-    copyBytes(writer, ID_HEADER, 0, ID_HEADER.length);
+    writer.put(ID_HEADER);
     if (hidden?.types[row] !== BSON.objectId) this.#ids.put(writer);
-    else copyBytes(writer, hidden.bytes, hidden.starts[row], hidden.starts[row] + 12);
+    else writer.put(hidden.bytes, hidden.starts[row], hidden.starts[row] + 12);
   }
 
   /** Gives the type that it wrote. */
   #writeMember(writer: ByteWriter, member: Member, batch: Batch, row: number): number {
     const start = writer.length;
-    copyBytes(writer, member.header, 0, member.header.length);
+    writer.put(member.header);
     let type = member.write ? member.write(writer, row) : ABSENT;
     if (type === MISFIT && member.field) this.#misfit ??= { field: member.field, row };
     if (member.children.length > 0) type = this.#writeNested(writer, member, type, batch, row);

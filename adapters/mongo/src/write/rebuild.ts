@@ -17,7 +17,6 @@ import type { Target } from './target.ts';
 export class Rebuild implements Receiver {
   readonly target: Target;
   readonly #server: Server;
-
   readonly #parcels: Parcels;
   readonly #staging: string;
   #uuid: UUID | undefined;
@@ -28,7 +27,6 @@ export class Rebuild implements Receiver {
 
   constructor(server: Server, run: Run, target: Target, parcels: Parcels) {
     this.#server = server;
-
     this.target = target;
     this.#parcels = parcels;
     this.#staging = run.temporaryName();

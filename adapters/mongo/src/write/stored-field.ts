@@ -21,7 +21,7 @@ import { BsonColumn } from '../bson/column.ts';
 import { ABSENT, BSON, isNull, isNumber, type RawValue, valueEnd } from '../bson/elements.ts';
 import { putJson } from '../bson/from-json.ts';
 import { MISFIT, PUTS, type Put, putString } from '../bson/from-text.ts';
-import { copyBytes, textOfRaw } from '../bson/to-text.ts';
+import { textOfRaw } from '../bson/to-text.ts';
 import type { Finding } from '../read/finding.ts';
 
 /** Writes one row's value, and gives its BSON type, `ABSENT` or `MISFIT`. */
@@ -117,7 +117,7 @@ export class StoredField {
     return (writer, row) => {
       if (isNull(types[row])) return types[row];
       if (isNulled(row)) return BSON.null;
-      copyBytes(writer, bytes, starts[row], valueEnd(types[row], bytes, starts[row]));
+      writer.put(bytes, starts[row], valueEnd(types[row], bytes, starts[row]));
       return types[row];
     };
   }

@@ -61,7 +61,7 @@ export class FileWriter implements FormatWriter {
     if (this.#rows > 0) this.#endGroup();
     for (const { field } of this.#columns.filter(({ isText }) => isText)) {
       const message = `Parquet has no type that holds every ${field.type} in ${quote(field.name)}, so they are written as text.`;
-      this.#request.notify({ code: 'WRITTEN_AS_TEXT', message, field: field.name });
+      this.#request.notify({ code: 'STORED_AS_TEXT', message, field: field.name });
     }
     await this.#emit(MAGIC);
     const next = this.#spool.reader();

@@ -1,4 +1,5 @@
 const SHORT_TEXT = 48;
+const SHORT_COPY = 64;
 /** Lets a loop store whole words without minding the last few bytes. */
 const SLACK = 16;
 
@@ -44,6 +45,15 @@ export class ByteWriter {
       }
     }
     this.length += this.bytes.write(text, this.length);
+  }
+
+  put(source: Buffer, start = 0, end = source.length): void {
+    this.reserve(end - start);
+    const { bytes, length } = this;
+    // A call into the runtime costs more than a short loop.
+    if (end - start > SHORT_COPY) source.copy(bytes, length, start, end);
+    else for (let from = start, to = length; from < end; ) bytes[to++] = source[from++];
+    this.length += end - start;
   }
 
   written(): Buffer {
