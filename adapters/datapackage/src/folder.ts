@@ -7,6 +7,7 @@ import { FolderOutput } from './folder-output.ts';
 import { FORMAT } from './names.ts';
 import { type Files, leavesPackage, Package } from './package.ts';
 import { catalogOf } from './read-resource.ts';
+import { SpareFiles } from './spare-files.ts';
 
 /** A symbolic link can lead out of the package as well as `..` can. */
 function filesIn(folder: string): Files {
@@ -22,9 +23,10 @@ function filesIn(folder: string): Files {
 export async function connectToFolder(descriptorPath: string): Promise<Connection> {
   const file = await filePlace(descriptorPath);
   const folder = dirname(descriptorPath);
-  const place: Place = { ...file, output: (mode, basis) => FolderOutput.open(folder, file, mode, basis) };
   const packageOf = async (descriptor?: ByteSource): Promise<Package> =>
     new Package(descriptor ? await readDescriptor(descriptor) : { resources: [] }, filesIn(folder));
+  const spare = new SpareFiles(descriptorPath, async () => packageOf(await file.input()));
+  const place: Place = { ...file, output: (mode, basis) => FolderOutput.open(file, spare, mode, basis) };
   const format = storeFormat(
     { name: FORMAT, extensions: [] },
     {

@@ -1,4 +1,4 @@
-import { messageOf, RunError } from '@decant/core';
+import { commitInDoubt, RunError } from '@decant/core';
 import { GOOGLE_RETRIES, googleError, loadGoogleCredentials, retrying, timeoutMilliseconds } from '@decant/io';
 import type { sheets_v4 } from '@googleapis/sheets';
 import { customEndpoint } from './link.ts';
@@ -99,7 +99,11 @@ export class Spreadsheet {
    */
   async change(
     requests: Change[],
-    { signal, hasLanded }: { signal?: AbortSignal; hasLanded?: (sheets: Sheet[]) => boolean } = {},
+    {
+      signal,
+      hasLanded,
+      isCommit,
+    }: { signal?: AbortSignal; hasLanded?: (sheets: Sheet[]) => boolean; isCommit?: boolean } = {},
   ): Promise<void> {
     let isInDoubt = false;
     const attempt = (isRepeat: boolean): Promise<unknown> => {
@@ -111,10 +115,7 @@ export class Spreadsheet {
     } catch (error) {
       if (!isInDoubt || !hasLanded || signal?.aborted) rethrowExplained(error);
       const sheets = await this.sheets(signal).catch((cause) => {
-        throw new RunError(
-          'CONNECTION_FAILED',
-          `It is not known whether the last change was made. ${messageOf(cause)}`,
-        );
+        throw isCommit ? commitInDoubt(cause) : cause;
       });
       if (!hasLanded(sheets)) rethrowExplained(error);
     }

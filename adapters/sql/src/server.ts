@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf, RunError } from '@decant/core';
+import { commitInDoubt, messageOf, RunError } from '@decant/core';
 import { codeOf } from '@decant/io';
 
 export const CONNECT_TIMEOUT_MS = 8000;
@@ -50,11 +50,7 @@ export function connectionLost(product: string, error: unknown): RunError {
 
 /** If the answer to COMMIT is lost, only the database knows what happened. */
 export function rethrowFromCommit(error: unknown): never {
-  if (!(error instanceof RunError) || error.code !== 'CONNECTION_FAILED') throw error;
-  throw new RunError(error.code, error.reason, {
-    hint: 'This was during the commit, so the target has either all the rows or none. Look before you run again.',
-    cause: error.cause,
-  });
+  throw error instanceof RunError && error.code === 'CONNECTION_FAILED' ? commitInDoubt(error) : error;
 }
 
 export function asSentence(message: string): string {

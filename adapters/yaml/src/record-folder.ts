@@ -1,4 +1,5 @@
 // A folder that is one table, with a file for each record.
+import { stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import {
   type Connection,
@@ -13,7 +14,7 @@ import {
   RunError,
   type Table,
 } from '@decant/core';
-import { filePlace, realPathOf } from '@decant/io';
+import { filePlace, isSameFile, realPathOf, unlessMissing } from '@decant/io';
 import { restoreIfInterrupted } from './folder-swap.ts';
 import { parseYaml, readText, textKeysOf } from './parse.ts';
 import { listFolder } from './record-files.ts';
@@ -35,6 +36,7 @@ async function readRecords(folder: string, request: ReadRequest): Promise<Table>
   const { query, dataset } = request;
   if (query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
   checkUnnamed(dataset);
+  const before = await stat(folder).catch(unlessMissing);
   const listing = await listFolder(folder);
   if (!listing) throw new RunError('NOT_FOUND', 'There is no such folder.');
   return {
@@ -45,6 +47,9 @@ async function readRecords(folder: string, request: ReadRequest): Promise<Table>
       const collector = new RecordCollector();
       for (const name of listing.records) {
         if (collector.add(await readRecord(join(folder, name), request))) yield collector.flush();
+      }
+      if (!isSameFile(before, await stat(folder).catch(unlessMissing))) {
+        throw new RunError('CHANGED_MEANWHILE', 'The folder changed while it was being read.', { hint: 'Run again.' });
       }
       yield collector.flush();
     },

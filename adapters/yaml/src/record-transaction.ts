@@ -12,7 +12,15 @@ import {
   type Transaction,
   type WriteRequest,
 } from '@decant/core';
-import { codeOf, refuseUpsert, rethrowPlainly, syncToDisk, temporaryPathBeside, unlessMissing } from '@decant/io';
+import {
+  codeOf,
+  isSameFile,
+  refuseUpsert,
+  rethrowPlainly,
+  syncToDisk,
+  temporaryPathBeside,
+  unlessMissing,
+} from '@decant/io';
 import { swapIn } from './folder-swap.ts';
 import { listFolder, namesByKey, nextNumber } from './record-files.ts';
 import { stringifyYaml } from './stringify.ts';
@@ -50,8 +58,12 @@ export class RecordTransaction implements Transaction {
     this.#staging = await temporaryPathBeside(this.#folder);
     await mkdir(this.#staging).catch(rethrowPlainly);
     if (this.#basis) await chmod(this.#staging, this.#basis.mode).catch(rethrowPlainly);
-    for (const name of [...kept, ...otherFiles])
-      await link(join(this.#folder, name), join(this.#staging, name)).catch(rethrowPlainly);
+    for (const name of [...kept, ...otherFiles]) {
+      await link(join(this.#folder, name), join(this.#staging, name)).catch(async (error) => {
+        await this.#checkUnchanged();
+        rethrowPlainly(error);
+      });
+    }
     return { fields: request.fields, write: (batch) => this.#write(batch) };
   }
 
@@ -61,8 +73,7 @@ export class RecordTransaction implements Transaction {
   }
 
   async commit(): Promise<void> {
-    await this.#checkUnchanged();
-    await swapIn(this.#staging, this.#folder);
+    await swapIn(this.#staging, this.#folder, () => this.#checkUnchanged());
   }
 
   async abort(): Promise<void> {
@@ -94,7 +105,7 @@ export class RecordTransaction implements Transaction {
   /** A folder's time changes whenever a file is added to it, removed or replaced. */
   async #checkUnchanged(): Promise<void> {
     const now = await stat(this.#folder).catch(unlessMissing);
-    if (now?.ino === this.#basis?.ino && now?.mtimeMs === this.#basis?.mtimeMs) return;
+    if (isSameFile(this.#basis, now)) return;
     if (this.#isCreating && (await listFolder(this.#folder))?.records.length) throw alreadyExists();
     throw new RunError('CHANGED_MEANWHILE', 'Something else wrote to the folder meanwhile, so nothing was written.', {
       hint: 'Run again.',

@@ -1,4 +1,5 @@
 import { type Control, type Notice, printable, stringifyJson } from '@decant/core';
+import { writeToStandardOutput } from '@decant/io';
 import type { LogLevel } from '@decant/pipeline';
 import { ProgressBar } from './terminal/progress-bar.ts';
 
@@ -33,7 +34,10 @@ export class Session {
 
   print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
     this.#bar?.clear();
-    if (text) stream.write(`${printable(text, '\n')}\n`);
+    if (!text) return;
+    const lines = `${printable(text, '\n')}\n`;
+    if (stream === process.stdout) writeToStandardOutput(lines);
+    else stream.write(lines);
   }
 
   /** Words for people, which `--json` and a `--log-level` above info leave out. */

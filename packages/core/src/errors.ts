@@ -28,6 +28,7 @@ export type RunErrorCode =
   | 'CHANGED_MEANWHILE'
   | 'OUTPUT_CLOSED'
   | 'ABORTED'
+  | 'COMMIT_IN_DOUBT'
   | 'PARTIAL_COMMIT';
 
 /** What went wrong. Codes are stable, and messages are not. */
@@ -134,19 +135,25 @@ export class RunError extends DecantError {
   }
 }
 
+/** For a store that was lost while it committed. Unlike after any other error, running again may repeat the rows. */
+export function commitInDoubt(cause: unknown, hint = 'Look before you run again.'): RunError {
+  const why = cause instanceof DecantError ? cause.reason : messageOf(cause);
+  const reason = `It is not known whether the commit landed, so it has all the rows or none of them. ${why}`;
+  return new RunError('COMMIT_IN_DOUBT', reason, { hint, cause });
+}
+
 /** A target failed to commit after others had. */
 export class PartialCommitError extends RunError {
   override readonly name: string = 'PartialCommitError';
   /** The targets that hold the whole result. */
   readonly landed: readonly string[];
-  /** Those that are as they were. */
+  /** Those that are as they were, but for the first if the `cause` has the code `COMMIT_IN_DOUBT`. */
   readonly notLanded: readonly string[];
 
   constructor(landed: readonly string[], notLanded: readonly string[], cause: unknown) {
-    super('PARTIAL_COMMIT', `Written in full: ${landed.join(', ')}. Not written: ${notLanded.join(', ')}.`, {
-      hint: messageOf(cause),
-      cause,
-    });
+    const isInDoubt = cause instanceof RunError && cause.code === 'COMMIT_IN_DOUBT';
+    const rest = `${isInDoubt ? 'Not known to be written' : 'Not written'}: ${notLanded.join(', ')}`;
+    super('PARTIAL_COMMIT', `Written in full: ${landed.join(', ')}. ${rest}.`, { hint: messageOf(cause), cause });
     this.landed = landed;
     this.notLanded = notLanded;
   }
@@ -170,7 +177,7 @@ export function inDataset(error: unknown, dataset: string): unknown {
   if (!(error instanceof DecantError)) {
     return new RunError('STORE_FAILED', messageOf(error), { dataset, cause: error });
   }
-  if (error.where.dataset !== undefined) return error;
+  if (error.where.dataset !== undefined || error instanceof PartialCommitError) return error;
   const details = { ...error.where, dataset, hint: error.hint, cause: error.cause };
   if (error instanceof DataError) return new DataError(error.code, error.reason, details);
   return error instanceof RunError ? new RunError(error.code, error.reason, details) : error;

@@ -38,6 +38,7 @@ export { DiscoveredTable, type GridSource } from './discovery/discovered-table.t
 export { type Grid, gridOf } from './discovery/grid.ts';
 export { commonest, isTyped, kindOfText } from './discovery/sketch.ts';
 export {
+  commitInDoubt,
   counted,
   DataError,
   DecantError,
@@ -77,6 +78,7 @@ export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from 
 export { type Location, parseLocation, redact } from './location.ts';
 export { memoize } from './memoize.ts';
 export { distinctNames } from './names.ts';
+export { NO_ROOM, temporaryFileFailed } from './no-room.ts';
 export { type Notice, type Notify, type Occurrences, Sightings, whereIs } from './notice.ts';
 export {
   type Control,

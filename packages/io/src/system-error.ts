@@ -1,4 +1,4 @@
-import { DecantError, messageOf, RunError } from '@decant/core';
+import { DecantError, messageOf, NO_ROOM, RunError } from '@decant/core';
 
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: 'There is no such file or folder.',
@@ -7,8 +7,7 @@ const REASONS: Readonly<Record<string, string>> = {
   EACCES: 'Permission denied.',
   EPERM: 'Permission denied.',
   EROFS: 'The file system is read-only.',
-  ENOSPC: 'The disk is full.',
-  EDQUOT: 'The disk quota is used up.',
+  ...NO_ROOM,
 };
 
 export function codeOf(error: unknown): string | undefined {

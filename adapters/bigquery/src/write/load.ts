@@ -1,6 +1,6 @@
 import {
   alreadyExists,
-  messageOf,
+  commitInDoubt,
   publishSql,
   RunError,
   type Stage,
@@ -69,9 +69,7 @@ export class Load implements Transaction {
     await this.#checkUnchanged(this.#staged);
     publishSql('BigQuery', `/* Load job into ${tableInSql(this.#api, request.dataset)}, ${writeDisposition} */`);
     const inDoubt = (error: unknown): never => {
-      throw new RunError('CONNECTION_FAILED', `It is not known whether the rows were loaded. ${messageOf(error)}`, {
-        hint: `Look up the job ${jobReference.jobId} before you run again.`,
-      });
+      throw commitInDoubt(error, `Look up the job ${jobReference.jobId} before you run again.`);
     };
     await this.#upload?.finish().catch(async (error) => {
       if (!(await jobAt(this.#api, jobReference).catch(unlessNotFound).catch(inDoubt))) throw error;

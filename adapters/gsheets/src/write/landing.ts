@@ -108,6 +108,12 @@ async function surveyed(spreadsheet: Spreadsheet, target: Sheet, { signal }: Wri
   return table;
 }
 
+/** An append leaves the noted fields as they are, and adds as many rows to the grid as to the table. */
+function wasReplaced(before: Sheet, now: Sheet): boolean {
+  const [first, second] = [noteOf(before), noteOf(now)].map((note) => note && [note.fields, note.gridRows - note.rows]);
+  return !isDeepStrictEqual(first, second);
+}
+
 /** New rows are inserted, so they overwrite nothing, whatever others have added meanwhile. */
 async function appending(spreadsheet: Spreadsheet, target: Sheet, request: WriteRequest): Promise<Landing> {
   const { names, discovered, cells, currentNote: note } = await surveyed(spreadsheet, target, request);
@@ -127,8 +133,7 @@ async function appending(spreadsheet: Spreadsheet, target: Sheet, request: Write
     growth: () => stage.rowCount * target.columnCount,
     async changes(stagingId, sheets) {
       const sheet = stillThere(sheets, target);
-      const hasOtherFields = !isDeepStrictEqual(noteOf(sheet)?.fields, noteOf(target)?.fields);
-      if (hasOtherFields || sheet.columnCount !== target.columnCount || sheet.rowCount < target.rowCount) {
+      if (sheet.columnCount !== target.columnCount || sheet.rowCount < target.rowCount || wasReplaced(target, sheet)) {
         throw new RunError('CHANGED_MEANWHILE', `The sheet ${quote(sheet.title)} was rearranged meanwhile.`, {
           hint: 'Run again.',
         });

@@ -60,8 +60,12 @@ export class SheetsTransaction implements Transaction {
     if (this.#stagings.length === 0) return;
     const changes = await this.#changes();
     try {
-      await this.#spreadsheet.change(changes, { hasLanded: (sheets) => this.#unpublished(sheets).length === 0 });
+      await this.#spreadsheet.change(changes, {
+        isCommit: true,
+        hasLanded: (sheets) => this.#unpublished(sheets).length === 0,
+      });
     } catch (error) {
+      if (error instanceof RunError && error.code === 'COMMIT_IN_DOUBT') throw error;
       // If the cause is a sheet that has just appeared or gone, this says so.
       await this.#changes();
       throw error;

@@ -1,4 +1,4 @@
-import { DecantError, messageOf, RunError } from '@decant/core';
+import { commitInDoubt, DecantError, messageOf, RunError } from '@decant/core';
 import { MongoError, MongoNetworkError, MongoServerSelectionError } from 'mongodb';
 
 /** The server's error codes that are acted on. */
@@ -16,12 +16,16 @@ export const CODE = {
   duplicateKey: 11000,
 } as const;
 
+const SOCKET_CODES = ['ECONNRESET', 'EPIPE', 'ETIMEDOUT'];
+
 export function hasCode(error: unknown, ...codes: number[]): boolean {
   return error instanceof MongoError && codes.includes(Number(error.code));
 }
 
 export function isConnectionLoss(error: unknown): boolean {
-  return error instanceof MongoNetworkError || error instanceof MongoServerSelectionError;
+  // While it waits for a large write to drain, the driver passes on the socket's own error.
+  const isFromSocket = error instanceof Error && 'code' in error && SOCKET_CODES.includes(String(error.code));
+  return isFromSocket || error instanceof MongoNetworkError || error instanceof MongoServerSelectionError;
 }
 
 /** Has no `cause`, because the driver's errors may quote the URL. */
@@ -46,10 +50,7 @@ export function lostConnection(error: unknown, hint?: string): RunError {
 }
 
 export function unknownOutcome(error: unknown): RunError {
-  return lostConnection(
-    error,
-    'That was during the commit, so either all the rows landed or none. Look before you run it again.',
-  );
+  return commitInDoubt(lostConnection(error));
 }
 
 export function explained(error: unknown): unknown {

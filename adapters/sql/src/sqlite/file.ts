@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
+import { DataError, DecantError, messageOf, NO_ROOM, publishSql, RunError } from '@decant/core';
 import { codeOf } from '@decant/io';
 import type BetterSqlite from 'better-sqlite3';
 
@@ -12,7 +12,7 @@ const CACHE_SIZE = 8192;
 
 const REASONS: Readonly<Record<string, string>> = {
   SQLITE_NOTADB: 'It is not a SQLite database.',
-  SQLITE_FULL: 'The disk is full.',
+  ...NO_ROOM,
   SQLITE_BUSY: `Another connection has kept the database locked for ${LOCK_PATIENCE_MS / 1000} seconds.`,
 };
 

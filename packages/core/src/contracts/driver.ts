@@ -60,6 +60,8 @@ export interface Connection {
   sql?(): SqlRunner;
   /** Called when its last user has finished. Without it, the connection is kept. */
   close?(): Promise<void>;
+  /** In place of `close`, for one that is kept between readings: frees what it holds when its source is closed. */
+  dispose?(): void;
 }
 
 /** What to stage. */

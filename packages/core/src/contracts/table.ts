@@ -71,6 +71,8 @@ export interface Table {
   share?(): Promise<{ snapshot: string; partitions: Partition[] }>;
   /** Its types, where they have been decided elsewhere. */
   readonly findings?: Findings;
+  /** The same object whenever it is opened on the same content. Without it, each opening's fields are decided anew. */
+  readonly basis?: object;
   /** How far the current reading has come, from 0 to 1. */
   fractionRead?(): number | undefined;
   /** Frees what it holds. */

@@ -53,10 +53,12 @@ export class CommitGroup {
       await transaction.commit().catch((cause) => {
         const error = inDataset(cause, labels.join(', '));
         if (this.#committed === 0) throw error;
+        // A store that commits in steps may itself have got halfway.
+        const own = error instanceof PartialCommitError ? error : { landed: [], notLanded: labels, cause: error };
         throw new PartialCommitError(
-          labelsOf(members.slice(0, this.#committed)),
-          labelsOf(members.slice(this.#committed)),
-          error,
+          [...labelsOf(members.slice(0, this.#committed)), ...own.landed],
+          [...own.notLanded, ...labelsOf(members.slice(this.#committed + 1))],
+          own.cause,
         );
       });
       this.#committed++;

@@ -130,6 +130,8 @@ export class Load {
       const stage = await turns.take(() => transaction.stage(request));
       this.#open = { stage, turns, fitter: new StageFitter(stage, fields, declared) };
     } catch (error) {
+      // A store's library has its own error for a signal.
+      throwIfAborted(this.#context.signal);
       throw inDataset(error, this.label);
     }
   }

@@ -47,16 +47,23 @@ export class Endpoint {
 
   static at(text: string | URL, format?: string): Endpoint {
     checkLocation(text);
+    let kept: Connection | undefined;
+    const dispose = (): void => {
+      if (!kept?.dispose || endpoint.#users > 0 || endpoint.#staysOpen) return;
+      kept.dispose();
+      kept = endpoint.#link = undefined;
+    };
     const endpoint = new Endpoint(async () => {
       const location = parseLocation(String(text));
       try {
         const driver = await driverFor(location, format);
         const connection = await driver.connect(location, format);
+        kept = connection;
         return { connection, dataset: connection.dataset ?? location.dataset, label: location.label };
       } catch (error) {
         throw inDataset(error, location.label);
       }
-    });
+    }, dispose);
     endpoint.#location = String(text);
     return endpoint;
   }

@@ -13,12 +13,15 @@ import { ReplayedBatches } from './replayed-batches.ts';
 /** An open table, read under a source's options. */
 export class Reading {
   readonly table: Table;
+  /** Equal for two readings only if they are sure to find the same content. */
+  readonly basis: object;
   readonly #options: ReadOptions;
   readonly #label: string;
   #replayed: ReplayedBatches | undefined;
 
   constructor(table: Table, options: ReadOptions, label: string) {
     this.table = table;
+    this.basis = table.basis ?? {};
     this.#options = options;
     this.#label = label;
   }

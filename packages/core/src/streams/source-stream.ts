@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unlessAborted } from '../abort.ts';
 import { badRowError } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
@@ -62,6 +63,8 @@ export class SourceStream implements AsyncDisposable {
   #isPinned = false;
   #schema: Field[] | undefined;
   #guess: Guess | undefined;
+  /** That of the reading which decided the fields. */
+  #basis: object | undefined;
   #initializing: Promise<Findings> | undefined;
   #ready: { fields: readonly Field[]; facts: SourceFacts; notices: readonly Notice[] } | undefined;
 
@@ -135,7 +138,7 @@ export class SourceStream implements AsyncDisposable {
   async *batches({ badRows = 'throw', partition, ...control }: BatchOptions = {}): AsyncGenerator<Batch> {
     this.#iterations++;
     try {
-      const findings = await this.#findings(control);
+      const findings = await (partition ? this.#findings(control) : this.#currentFindings(control));
       if (badRows === 'throw' && findings.firstBadRow && !partition) throw findings.firstBadRow;
       const selection = this.settings.select && selectFields(this.settings.select).start(findings.typing.fields);
       const reading = await this.#open(control);
@@ -259,6 +262,18 @@ export class SourceStream implements AsyncDisposable {
     return this.#initializing;
   }
 
+  /** A store that is opened again may have changed, and its values must not go under the fields that it had. */
+  async #currentFindings(control: Control): Promise<Findings> {
+    const { typing } = await this.#findings(control);
+    const { basis } = await this.#open(control);
+    if (basis !== this.#basis) [this.#basis, this.#initializing] = [basis, undefined];
+    const findings = await this.#findings(control);
+    if (findings.typing === typing || isDeepStrictEqual(findings.typing.fields, typing.fields)) return findings;
+    throw new RunError('CHANGED_MEANWHILE', 'Its fields have changed since it was last read.', {
+      hint: 'Read it again to get the new ones.',
+    });
+  }
+
   async #survey(control: Control, mayGuess: boolean): Promise<Findings> {
     const { limit, decimals } = this.settings;
     checkCount('limit', limit);
@@ -266,6 +281,7 @@ export class SourceStream implements AsyncDisposable {
     const pins = await Pins.from(this.settings);
     this.#schema = [...pins.schema];
     const reading = await this.#open(control);
+    this.#basis = reading.basis;
     const { guess, ...findings } = await reading.survey(pins, control, mayGuess);
     this.#guess = guess;
     this.#isPinned = !pins.isEmpty;
@@ -305,6 +321,6 @@ export async function withSource<T>(
   try {
     return await input.endpoint.use(() => work(input));
   } finally {
-    await input.release();
+    await (from instanceof SourceStream ? input.release() : input.close());
   }
 }

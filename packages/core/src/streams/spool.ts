@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { RunError } from '../errors.ts';
+import { temporaryFileFailed } from '../no-room.ts';
 
 const MEMORY_BYTES = 8 << 20;
 const LENGTH_BYTES = 4;
@@ -36,8 +37,12 @@ export class Spool {
     }
     const length = Buffer.alloc(LENGTH_BYTES);
     length.writeUInt32LE(chunk.length);
-    this.#write(length);
-    this.#write(chunk);
+    try {
+      this.#write(length);
+      this.#write(chunk);
+    } catch (error) {
+      throw temporaryFileFailed(error);
+    }
   }
 
   reader(firstIndex = 0, firstOffset = 0): SpoolReader {

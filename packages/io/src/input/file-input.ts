@@ -34,26 +34,28 @@ export class FileInput implements Input {
     const last = Math.min(end, this.size);
     const file = await open(this.name).catch(rethrowPlainly);
     try {
-      await this.#checkUnchanged(file);
       // One read runs ahead, on another thread, while the caller works on the last.
       let reading = this.#read(file, start, last);
+      if (start >= last) await reading;
       for (let at = start; at < last; ) {
         const chunk = await reading;
         if (chunk.length === 0) break;
         at += chunk.length;
-        reading = this.#read(file, at, last);
+        if (at < last) reading = this.#read(file, at, last);
         yield chunk;
       }
     } finally {
-      await this.#checkUnchanged(file).finally(() => file.close());
+      await file.close();
     }
   }
 
   #read(file: FileHandle, at: number, last: number): Promise<Buffer> {
     const buffer = Buffer.allocUnsafeSlow(Math.max(0, Math.min(endOfChunk(at), last) - at));
-    const reading = file
-      .read(buffer, 0, buffer.length, at)
-      .then(({ bytesRead }) => buffer.subarray(0, bytesRead), rethrowPlainly);
+    const reading = file.read(buffer, 0, buffer.length, at).then(async ({ bytesRead }) => {
+      // Checked after each read, so that no byte of another version is ever passed on.
+      await this.#checkUnchanged(file);
+      return buffer.subarray(0, bytesRead);
+    }, rethrowPlainly);
     // A reader that stops early never collects the read ahead.
     reading.catch(() => {});
     return reading;

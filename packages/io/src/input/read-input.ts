@@ -30,6 +30,7 @@ export async function readInput(input: Input, request: ReadRequest, maxBytes?: n
   return {
     fields: table.fields,
     facts: { format: format.name, ...table.facts },
+    basis: input,
     isOneShot: table.isOneShot,
     batches: (partition) => table.batches(partition),
     // Every part of a compressed file would have to be unpacked from the start.

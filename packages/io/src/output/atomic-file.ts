@@ -3,7 +3,8 @@ import { access, type FileHandle, open, rm, stat } from 'node:fs/promises';
 import { RunError } from '@decant/core';
 import { isSameFile } from '../file-stamp.ts';
 import { rethrowPlainly, unlessMissing } from '../system-error.ts';
-import { claim, claimedName } from './claim.ts';
+import { changedMeanwhile } from './changed-meanwhile.ts';
+import { whileLocked } from './lock.ts';
 import type { Output } from './output.ts';
 import { publish } from './publish.ts';
 import { temporaryPathBeside } from './temporary-path.ts';
@@ -23,7 +24,7 @@ export interface AtomicFileOptions {
 /** A file that is written under a temporary name, and takes its real one only when it is complete and on disk. */
 export class AtomicFile implements Output {
   readonly #path: string;
-  #temporary: string;
+  readonly #temporary: string;
   readonly #file: FileHandle;
   readonly #options: AtomicFileOptions;
   #writing = Promise.resolve();
@@ -77,14 +78,13 @@ export class AtomicFile implements Output {
   }
 
   async commit(): Promise<void> {
-    const { replace, existing, extendsExisting } = this.#options;
-    if (extendsExisting && existing) {
-      const temporary = this.#temporary;
-      this.#temporary = claimedName(temporary, existing.ino);
-      if (!(await claim(temporary, existing.ino).catch(rethrowPlainly))) throw changedMeanwhile();
-    }
-    await this.#checkUnchanged();
-    await publish(this.#temporary, this.#path, { replace: replace || extendsExisting });
+    const replace = this.#options.replace || this.#options.extendsExisting;
+    if (!replace) return publish(this.#temporary, this.#path, { replace });
+    // Otherwise a version that lands between another run's check and its rename would be lost.
+    await whileLocked(this.#path, async () => {
+      await this.#checkUnchanged();
+      await publish(this.#temporary, this.#path, { replace });
+    });
   }
 
   async abort(): Promise<void> {
@@ -111,10 +111,4 @@ export class AtomicFile implements Output {
     if (!extendsExisting || isSameFile(existing, await stat(this.#path).catch(unlessMissing))) return;
     throw changedMeanwhile();
   }
-}
-
-function changedMeanwhile(): RunError {
-  return new RunError('CHANGED_MEANWHILE', 'Something else wrote to the file meanwhile, so nothing was written.', {
-    hint: 'Run again.',
-  });
 }

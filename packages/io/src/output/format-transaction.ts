@@ -8,6 +8,7 @@ import {
   type Transaction,
   type WriteRequest,
 } from '@decant/core';
+import { rethrowAsChanged } from './changed-meanwhile.ts';
 import type { Output } from './output.ts';
 
 export interface OpenOutput {
@@ -29,6 +30,7 @@ export class FormatTransaction implements Transaction {
   readonly #open: (request: WriteRequest) => Promise<OpenOutput>;
   #output: Output | undefined;
   #writer: FormatWriter | undefined;
+  #onFailure: typeof rethrowAsChanged | undefined;
 
   constructor(open: (request: WriteRequest) => Promise<OpenOutput>) {
     this.#open = open;
@@ -38,6 +40,7 @@ export class FormatTransaction implements Transaction {
     refuseUpsert(request);
     const { format, output, existing } = await this.#open(request);
     this.#output = output;
+    if (request.mode === 'append') this.#onFailure = rethrowAsChanged;
     const writer = await startWriting(format, output, request, existing);
     this.#writer = writer;
     return {
@@ -54,11 +57,11 @@ export class FormatTransaction implements Transaction {
     await this.#writer?.finish();
     await this.#writer?.close?.();
     this.#writer = undefined;
-    await this.#output?.prepare();
+    await this.#output?.prepare().catch(this.#onFailure);
   }
 
   async commit(): Promise<void> {
-    await this.#output?.commit();
+    await this.#output?.commit().catch(this.#onFailure);
   }
 
   async abort(): Promise<void> {

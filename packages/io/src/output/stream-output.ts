@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { messageOf, RunError } from '@decant/core';
+import { messageOf, NO_ROOM, RunError } from '@decant/core';
 import { codeOf, rethrowPlainly } from '../system-error.ts';
 import type { Output } from './output.ts';
 
@@ -72,7 +72,7 @@ export class StreamOutput implements Output {
   #fail(cause: unknown): void {
     const code = codeOf(cause);
     if (code === 'EPIPE' && this.#options.mayBeAbandoned) this.isAbandoned = true;
-    else if (code === 'ENOSPC') rethrowPlainly(cause);
+    else if (code === 'STORE_FAILED' || (code !== undefined && code in NO_ROOM)) rethrowPlainly(cause);
     else throw new RunError('OUTPUT_CLOSED', `The output closed before the end (${messageOf(cause)}).`, { cause });
   }
 }

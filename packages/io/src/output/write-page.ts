@@ -2,9 +2,9 @@ import { stat } from 'node:fs/promises';
 import { inDataset, RunError } from '@decant/core';
 import { FileInput } from '../input/file-input.ts';
 import { firstBytes } from '../input/input.ts';
+import { realPathOf } from '../real-path.ts';
 import { unlessMissing } from '../system-error.ts';
 import { AtomicFile } from './atomic-file.ts';
-import { realPathOf } from './temporary-path.ts';
 
 /** Writes a report in HTML or XML, all or nothing. It may replace another page, but a slip of the hand loses no data. */
 export async function writePage(path: string, page: string): Promise<void> {

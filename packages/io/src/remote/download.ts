@@ -83,6 +83,11 @@ export class Download implements Input {
     this.#opened = this.#arriving = undefined;
   }
 
+  close(): void {
+    this.hangUp();
+    this.#spool.close();
+  }
+
   #linger(): void {
     this.#lingering = setTimeout(() => this.hangUp(), LINGER_MILLISECONDS).unref();
   }

@@ -4,6 +4,8 @@ import type { Place } from '../stores/place.ts';
 export interface RemotePlace extends Place {
   /** Drops any download that is under way. */
   hangUp(): void;
+  /** Drops what has been downloaded, too. */
+  discard(): void;
 }
 
 /**
@@ -37,5 +39,5 @@ export function hangingUp(connection: Connection, place: RemotePlace): Connectio
     return connection.begin();
   }
 
-  return { ...connection, read, begin };
+  return { ...connection, read, begin, dispose: () => place.discard() };
 }

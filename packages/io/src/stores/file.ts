@@ -9,7 +9,7 @@ import { StreamInput } from '../input/stream-input.ts';
 import { AtomicFile } from '../output/atomic-file.ts';
 import { FormatTransaction } from '../output/format-transaction.ts';
 import { StreamOutput } from '../output/stream-output.ts';
-import { realPathOf } from '../output/temporary-path.ts';
+import { realPathOf } from '../real-path.ts';
 import { rethrowPlainly, unlessMissing } from '../system-error.ts';
 import { connectToPlace } from './connect-to-place.ts';
 import type { Place } from './place.ts';

@@ -5,7 +5,7 @@ import { FileInput } from '../input/file-input.ts';
 import { readInput } from '../input/read-input.ts';
 import { FormatTransaction, type OpenOutput } from '../output/format-transaction.ts';
 import { openOutput } from '../output/open-output.ts';
-import { realPathOf } from '../output/temporary-path.ts';
+import { realPathOf } from '../real-path.ts';
 import { rethrowPlainly, unlessMissing } from '../system-error.ts';
 import { filePlace } from './file.ts';
 import { datasetFiles, fileNameOf } from './folder-names.ts';

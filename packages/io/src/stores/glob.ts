@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path';
 import { type Connection, RunError } from '@decant/core';
 import { stemOf } from '../choose-format.ts';
 import { readFiles } from '../input/read-files.ts';
-import { realPathOf } from '../output/temporary-path.ts';
+import { realPathOf } from '../real-path.ts';
 import { filePlace } from './file.ts';
 import { oneTableAt } from './one-table.ts';
 

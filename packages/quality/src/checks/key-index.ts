@@ -1,4 +1,4 @@
-import { openSpill, type Spill } from '@decant/io';
+import { Spill } from '@decant/io';
 import { RisingKeys } from './rising-keys.ts';
 
 /** A key of one short whole number is that number. Any other is its texts, as a JSON array. */
@@ -16,10 +16,10 @@ interface OnDisk {
 
 async function openOnDisk(): Promise<OnDisk> {
   // A BLOB column keeps numbers and text as they are given.
-  const spill = await openSpill('CREATE TABLE seen (key BLOB PRIMARY KEY, position REAL) WITHOUT ROWID');
-  const insert = spill.prepare<[Key, number]>('INSERT OR IGNORE INTO seen VALUES (?, ?)');
-  const find = spill.prepare<[Key], number>('SELECT position FROM seen WHERE key = ?').pluck();
-  return { spill, insert: (key, position) => insert.run(key, position).changes > 0, find: (key) => find.get(key) };
+  const spill = await Spill.open('CREATE TABLE seen (key BLOB PRIMARY KEY, position REAL) WITHOUT ROWID');
+  const insert = spill.writer<[Key, number]>('INSERT OR IGNORE INTO seen VALUES (?, ?)');
+  const find = spill.finder<Key, number>('SELECT position FROM seen WHERE key = ?');
+  return { spill, insert, find };
 }
 
 /** Where each key was first seen, exactly, for any number of keys. */
@@ -51,7 +51,8 @@ export class KeyIndex {
 
   *keys(): Generator<Key> {
     yield* this.#rising.keys();
-    yield* this.#onDisk?.spill.prepare<[], Key>('SELECT key FROM seen').pluck().iterate() ?? this.#inMemory.keys();
+    yield* this.#inMemory.keys();
+    for (const { key } of this.#onDisk?.spill.rows<{ key: Key }>('SELECT key FROM seen') ?? []) yield key;
   }
 
   /** Call between batches. */

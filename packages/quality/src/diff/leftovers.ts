@@ -1,4 +1,4 @@
-import { openSpill, type Spill } from '@decant/io';
+import { Spill } from '@decant/io';
 
 /** Rows of one content that have no partner on the other side. */
 export interface Leftover {
@@ -45,7 +45,7 @@ export class Leftovers {
   /** What remains, with equal keys together. */
   async remaining(): Promise<Iterable<Leftover>> {
     if (this.#waiting.size === 0 && !this.#spill) return [];
-    return (await this.#moveToDisk()).prepare<[], Leftover>(NET).iterate();
+    return (await this.#moveToDisk()).rows<Leftover>(NET);
   }
 
   close(): void {
@@ -53,9 +53,9 @@ export class Leftovers {
   }
 
   async #moveToDisk(): Promise<Spill> {
-    this.#spill ??= await openSpill('CREATE TABLE leftover (key TEXT, cells TEXT, surplus INTEGER, position INTEGER)');
-    const insert = this.#spill.prepare('INSERT INTO leftover VALUES (?, ?, ?, ?)');
-    for (const { key, cells, surplus, position } of this.#waiting.values()) insert.run(key, cells, surplus, position);
+    this.#spill ??= await Spill.open('CREATE TABLE leftover (key TEXT, cells TEXT, surplus INTEGER, position INTEGER)');
+    const insert = this.#spill.writer('INSERT INTO leftover VALUES (?, ?, ?, ?)');
+    for (const { key, cells, surplus, position } of this.#waiting.values()) insert(key, cells, surplus, position);
     this.#waiting.clear();
     this.#bytes = 0;
     return this.#spill;

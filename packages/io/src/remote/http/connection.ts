@@ -24,6 +24,7 @@ export async function httpConnection({ address }: Location, format: string | und
     output: readOnly,
     remove: readOnly,
     hangUp: () => download.hangUp(),
+    discard: () => download.close(),
   };
   const connection = hangingUp(await connectToPlace(place, format), place);
   return {

@@ -48,5 +48,6 @@ export function objectPlace(bucket: Bucket, key: string): RemotePlace {
         .catch((error) => rethrowExplained(error, bucket));
     },
     hangUp: () => known?.hangUp(),
+    discard: () => known?.close(),
   };
 }

@@ -48,6 +48,7 @@ export function prefixConnection(bucket: Bucket, prefix: string, format: string 
         const { name } = await placeOf(request.dataset, request.format);
         return openOutput(objectPlace(bucket, name), request);
       }),
+    dispose: () => last?.discard(),
     destroy: async (dataset) => (await placeOf(dataset)).remove(),
   };
 }

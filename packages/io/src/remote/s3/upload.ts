@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { CompletedPart, CreateMultipartUploadRequest, HeadObjectOutput } from '@aws-sdk/client-s3';
-import { alreadyExists, DataError, messageOf, RunError } from '@decant/core';
+import { alreadyExists, commitInDoubt, DataError, RunError } from '@decant/core';
 import { formatOfName, isGzipName } from '../../choose-format.ts';
 import type { Output } from '../../output/output.ts';
 import { type Bucket, headOf, rethrowExplained, statusOf } from './bucket.ts';
@@ -88,7 +88,7 @@ export class Upload implements Output {
     } catch (error) {
       // When an answer is lost, the client's next attempt fails on what the first has done.
       const head = await headOf(this.#bucket, this.#id.Key).catch((cause) => {
-        throw new RunError('CONNECTION_FAILED', `It is not known whether the file was written. ${messageOf(cause)}`);
+        throw commitInDoubt(cause);
       });
       if (head?.Metadata?.[MARK] === this.#mark) return;
       this.#checkConditions(head);
