@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { inspect } from 'node:util';
-import { DataError, DecantError, messageOf, printable, stringifyJson } from '@decant/core';
+import { DataError, DecantError, messageOf, printable, RunError, redact, stringifyJson } from '@decant/core';
 import { Command, CommanderError } from 'commander';
 import { addCommand, type CommandSpec, examplesHelp } from './command.ts';
 import { withAdvice } from './foreign-flags.ts';
@@ -33,6 +33,12 @@ function errorText(error: unknown, { json, logLevel }: OutputFlags): string {
   return stringifyJson({ error: error instanceof DecantError ? error.toJSON() : { message: messageOf(error) } }, '  ');
 }
 
+/** Commander repeats what it could not understand, which may be a URL with its password. */
+function usageErrorText(message: string, json: boolean): string {
+  const text = printable(redact(withAdvice(message)), '\n');
+  return json ? `${errorText(new RunError('INVALID_OPTION', text.replace('error: ', '').trim()), { json })}\n` : text;
+}
+
 async function run(spec: CommandSpec<never>, command: Command, loadSdk: Session['loadSdk']): Promise<number> {
   const { json, logLevel, ...flags } = command.opts<OutputFlags>();
   const signal = abortOnSignals();
@@ -61,7 +67,7 @@ export async function main(args: readonly string[], version: string, loadSdk: Se
     .description('Moves tables between stores without changing a value, and tells you what is in them.')
     .version(version)
     .exitOverride()
-    .configureOutput({ outputError: (message, write) => write(withAdvice(message)) })
+    .configureOutput({ outputError: (message, write) => write(usageErrorText(message, args.includes('--json'))) })
     .addHelpText('after', examplesHelp(specs.map(({ examples }) => examples[0])));
   for (const spec of specs) {
     const command = addCommand(program, spec).action(async () => {

@@ -52,6 +52,23 @@ test('errors come as JSON under --json, and with a stack under --log-level debug
   expect((await run('describe gone.csv --log-level debug')).stderr).toMatch(/^\s+at /m);
 });
 
+test('a wrong command line is an error in JSON too, and shows no password', async () => {
+  const { error } = JSON.parse((await decant(['preview', 'a.csv', '--nope', '--json'])).stderr);
+  expect(error).toMatchObject({ code: 'INVALID_OPTION', message: expect.stringMatching(/^unknown option '--nope'/) });
+  expect((await decant(['postgres://app:hunter2@db/shop#orders'])).stderr).toMatch(/unknown command.*app:\*\*\*@db/);
+});
+
+test('the files of a glob that the shell expanded are not written over', async () => {
+  const { run, path } = folder(
+    Object.fromEntries(['b', 'c', 'day-9', 'day-10'].map((name) => [`${name}.csv`, 'n\n1\n'])),
+  );
+  for (const files of ['a.csv b.csv c.csv', 'day-10.csv day-9.csv'])
+    expect((await run(`copy ${files} all.json --mode replace`)).stderr).toMatch(/Put the glob in quotes/);
+  expect(readFileSync(path('b.csv'), 'utf8')).toBe('n\n1\n');
+  for (const files of ['a.csv b.csv', 'a.csv ./b.csv c.csv'])
+    expect((await run(`copy ${files} all.json --mode replace`)).code).toBe(0);
+});
+
 test('describe gives the facts, and a schema that --schema takes', async () => {
   const { run, path } = folder({ 'next.csv': 'id,day,price\n3,02/05/2024,"1,250"\n' });
   expect(JSON.parse((await run('describe a.csv --json')).stdout)).toMatchObject({

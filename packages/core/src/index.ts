@@ -53,6 +53,7 @@ export {
   placeText,
   quote,
   RunError,
+  shellWord,
 } from './errors.ts';
 export {
   type AnalyticalType,

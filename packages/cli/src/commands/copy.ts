@@ -3,6 +3,7 @@ import { type CopyOptions, type CopyResult, copy } from '@decant/quality';
 import { Option } from 'commander';
 import { count, names } from '../arguments.ts';
 import type { CommandSpec } from '../command.ts';
+import { refuseExpandedGlob } from '../expanded-glob.ts';
 import { asOptions, type ReadingFlags } from '../reading-options.ts';
 import { type RedisFlags, withRedisOptions, workersOf } from '../redis-options.ts';
 import { checkLines } from '../terminal/check-lines.ts';
@@ -58,6 +59,7 @@ export const copyCommand: CommandSpec<CopyOptions & ReadingFlags & RedisFlags> =
         .option('--dry-run', 'print the plan, and write nothing'),
     ),
   async run([from, ...targets], flags, session) {
+    refuseExpandedGlob(from, targets);
     const isToStdout = [...targets, flags.rejects].some((to) => to === '-' || to === '/dev/stdout') && !flags.dryRun;
     // A bar would be drawn among the rows.
     const control = isToStdout && process.stdout.isTTY ? { signal: session.control.signal } : session.control;

@@ -11,6 +11,7 @@ import {
   printable,
   quote,
   RunError,
+  shellWord,
   stringifyJson,
   toTableSchema,
 } from '@decant/core';
@@ -88,7 +89,7 @@ export const describeCommand: CommandSpec<DescribeOptions & ReadingFlags & { to?
     const datasets = result.datasets?.length === 1 ? undefined : result.datasets;
     if (to && datasets && result.fields.length === 0) {
       throw new RunError('AMBIGUOUS_DATASET', 'A schema describes one dataset.', {
-        hint: `Name one, as in ${datasets[0].dataset}.`,
+        hint: `Name one, as in ${shellWord(datasets[0].dataset)}.`,
       });
     }
     if (to) session.print(stringifyJson(toTableSchema(result.fields), '  '));
