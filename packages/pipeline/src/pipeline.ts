@@ -1,14 +1,5 @@
 import { basename, extname } from 'node:path';
-import {
-  checkChoice,
-  given,
-  messageOf,
-  type ReadOptions,
-  RunError,
-  type SourceLike,
-  SourceStream,
-  source,
-} from '@decant/core';
+import { checkChoice, given, type ReadOptions, RunError, type SourceLike, SourceStream, source } from '@decant/core';
 import { ERROR_POLICIES, type ErrorPolicy, type RowEvent } from './graph/faults.ts';
 import { labelOfStream } from './graph/label.ts';
 import { type GraphStep, Layout } from './graph/layout.ts';
@@ -20,11 +11,11 @@ import { Shared } from './graph/shared.ts';
 import { wire } from './graph/wire.ts';
 import { Log, type LogOptions } from './log.ts';
 import { Phase } from './phases/phase.ts';
-import type { Part, SequenceResult } from './phases/run-in-sequence.ts';
+import type { SequenceItem, SequenceResult } from './phases/run-in-sequence.ts';
 import { SAVE_FORMATS, type SaveFormat } from './phases/saved-table.ts';
 import { isShellStep, type ShellStep } from './shell/steps.ts';
 import { checkOptionNames } from './steps/check-options.ts';
-import { statsTable } from './summary.ts';
+import { reported } from './summary.ts';
 
 /** Anything that a pipeline's list may hold. */
 export type PipelineStep<Row = AnyRow> = GraphStep<Row> | Phase | ShellStep;
@@ -87,8 +78,8 @@ function checkOptions(options: RunOptions, more: readonly (keyof RunOptions)[] =
 }
 
 /** Steps that stand between phases or commands make a phase of their own. */
-function partsOf(steps: readonly PipelineStep[]): Part[] {
-  const groups: (Part | GraphStep[])[] = [];
+function itemsOf(steps: readonly PipelineStep[]): SequenceItem[] {
+  const groups: (SequenceItem | GraphStep[])[] = [];
   for (const step of steps) {
     const last = groups.at(-1);
     if (step instanceof Phase || isShellStep(step)) groups.push(step);
@@ -108,7 +99,7 @@ function partsOf(steps: readonly PipelineStep[]): Part[] {
 export class Pipeline {
   readonly options: PipelineOptions;
   readonly #source: SourceStream | undefined;
-  readonly #parts: readonly Part[];
+  readonly #items: readonly SequenceItem[];
 
   constructor(steps: readonly PipelineStep[], options: PipelineOptions) {
     if (!Array.isArray(steps) || steps.length === 0)
@@ -116,8 +107,8 @@ export class Pipeline {
     checkOptions(options);
     this.options = options;
     this.#source = steps[0] instanceof SourceStream && steps.length > 1 ? steps[0] : undefined;
-    this.#parts = partsOf(this.#source ? steps.slice(1) : steps);
-    if (this.#source && this.#parts[0] instanceof Phase) this.#parts[0].layout.checkFeeding(true);
+    this.#items = itemsOf(this.#source ? steps.slice(1) : steps);
+    if (this.#source && this.#items[0] instanceof Phase) this.#items[0].layout.checkFeeding(true);
   }
 
   /** Its steps as a Mermaid flowchart. */
@@ -125,9 +116,9 @@ export class Pipeline {
     const chart = new Flowchart();
     const input = this.#sourceFor({ source: from });
     if (input) chart.addStore(labelOfStream(input, 'source'));
-    for (const part of this.#parts) {
-      if (!(part instanceof Phase)) chart.addCommand(part.name);
-      else chart.addLayout(part.layout, part.isImplicit ? undefined : part.name);
+    for (const item of this.#items) {
+      if (!(item instanceof Phase)) chart.addCommand(item.name);
+      else chart.addLayout(item.layout, item.isImplicit ? undefined : item.name);
     }
     return String(chart);
   }
@@ -142,18 +133,8 @@ export class Pipeline {
     const name = options.name ?? (script ? basename(script, extname(script)) : 'pipeline');
     const shared = new Shared({ ...this.options.vars, ...own.vars }, { ...this.options.sources, ...own.sources });
     const log = new Log(options);
-    const started = performance.now();
-    const seconds = (): number => Math.round(performance.now() - started) / 1000;
-    log.report(`Running ${name}.`);
-    try {
-      const result = await this.#run({ ...options, name, script }, { ...options, shared, log });
-      if (result.steps.length > 0) log.report(statsTable(result.steps));
-      log.report(`Finished ${name} in ${seconds().toFixed(1)} s.`);
-      return { name, seconds: seconds(), ...result };
-    } catch (error) {
-      log.record('error', messageOf(error));
-      throw error;
-    }
+    const run = (): Promise<SequenceResult> => this.#run({ ...options, name, script }, { ...options, shared, log });
+    return { name, ...(await reported(name, log, run)) };
   }
 
   async #run(
@@ -161,12 +142,12 @@ export class Pipeline {
     graphOptions: GraphOptions & { shared: Shared },
   ): Promise<SequenceResult> {
     const input = this.#sourceFor(options);
-    const [first] = this.#parts;
+    const [first] = this.#items;
     if (input && first instanceof Phase) first.layout.checkFeeding(true);
-    if (this.#parts.length > 1 || !(first instanceof Phase && first.isImplicit)) {
+    if (this.#items.length > 1 || !(first instanceof Phase && first.isImplicit)) {
       const { folder = 'output', saveFormat: format = 'csv', script } = options;
       const { runInSequence } = await import('./phases/run-in-sequence.ts');
-      return runInSequence(this.#parts, { ...options, folder, format, script, source: input }, graphOptions).finally(
+      return runInSequence(this.#items, { ...options, folder, format, script, source: input }, graphOptions).finally(
         () => input?.release(),
       );
     }

@@ -1,11 +1,14 @@
+import { initialFiles } from '../src/sequence/files.ts';
+import { runSequence, type SequenceOptions } from '../src/sequence/run-sequence.ts';
+import type { Task } from '../src/sequence/task.ts';
+import { shellTask } from '../src/shell/shell-task.ts';
+import { isShellStep, type ShellStep } from '../src/shell/steps.ts';
 import 'decant';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, relative } from 'node:path';
 import { scratch } from '../../../test/helpers.ts';
 import { Log } from '../src/log.ts';
-import { initialFiles, runSequence, type SequenceOptions, type Task } from '../src/sequence/index.ts';
-import { isShellStep, type ShellStep, shellTask } from '../src/shell/index.ts';
 
 /** A project with these files in `in/`, whose working folder is `work/`. */
 export function project(files: Record<string, string | Uint8Array> = { 'a.txt': 'a\n' }) {

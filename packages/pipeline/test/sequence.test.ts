@@ -6,7 +6,9 @@ import { describe, expect, it } from 'vitest';
 import { readAll } from '../../../test/helpers.ts';
 import { Log } from '../src/log.ts';
 import { startChild } from '../src/sequence/child.ts';
-import { initialFiles, readCheckpoints, sourceOfFiles, type Task } from '../src/sequence/index.ts';
+import { initialFiles, sourceOfFiles } from '../src/sequence/files.ts';
+import { readCheckpoints } from '../src/sequence/read-checkpoints.ts';
+import type { Task } from '../src/sequence/task.ts';
 import { isRunning, project } from './sequence-helpers.ts';
 
 function task(name: string, overrides: Partial<Task> = {}): Task {

@@ -5,9 +5,9 @@ import { describe, expect, it } from 'vitest';
 import manifest from '../../../package.json' with { type: 'json' };
 import { collect, readAll } from '../../../test/helpers.ts';
 import { lacks } from '../../../test/servers/server.ts';
-import { sourceOfFiles } from '../src/sequence/index.ts';
-import { multi, single, split } from '../src/shell/index.ts';
+import { sourceOfFiles } from '../src/sequence/files.ts';
 import { LineReader } from '../src/shell/line-reader.ts';
+import { multi, single, split } from '../src/shell/steps.ts';
 import { project } from './sequence-helpers.ts';
 
 const AWKWARD = ['two  words.txt', `it's "q".txt`, '$(touch ran) `touch ran`;&*\\n.txt', 'line\nbreak {file}.txt'];

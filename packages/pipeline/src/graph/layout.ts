@@ -50,7 +50,7 @@ export interface Node {
   readonly inputs: readonly Node[];
 }
 
-export function badLayout(step: string, problem: string, hint?: string): RunError {
+function badLayout(step: string, problem: string, hint?: string): RunError {
   return new RunError('INVALID_OPTION', problem, { step, hint });
 }
 

@@ -25,6 +25,7 @@ export interface PhaseDiff extends Diff {
   readonly phase: string;
 }
 
+/** The options of `diffPhases`. */
 export interface PhaseDiffOptions extends Pick<DiffOptions, 'examples' | 'signal'> {
   /** Only this one. */
   phase?: string;

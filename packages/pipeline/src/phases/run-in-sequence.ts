@@ -34,7 +34,7 @@ import { type PhaseRun, PhaseTask } from './phase-task.ts';
 import { type SaveFormat, savedTable } from './saved-table.ts';
 import { copiedTable, filesOf, SourceCopy } from './source-copy.ts';
 
-export type Part = Phase | ShellStep;
+export type SequenceItem = Phase | ShellStep;
 
 export interface SequenceSetting {
   readonly name: string;
@@ -78,9 +78,9 @@ function readingFiles(command: Task, inputs: Inputs, earlier: readonly Task[]): 
 }
 
 /** Among commands, a rerun skips what is finished, as it does for them, unless the steps reach beyond the folder. */
-function reuseOf({ isImplicit, layout }: Phase, parts: readonly Part[], isFed: boolean): Task['reuse'] {
+function reuseOf({ isImplicit, layout }: Phase, items: readonly SequenceItem[], isFed: boolean): Task['reuse'] {
   const writes = layout.nodes.some(({ operator }) => operator?.hasEffects ?? !operator);
-  if (!isImplicit || writes || parts.some((part) => part instanceof Phase && !part.isImplicit)) return 'on resume';
+  if (!isImplicit || writes || items.some((item) => item instanceof Phase && !item.isImplicit)) return 'on resume';
   return !isFed || layout.nodes.some(({ operator }) => operator?.sources?.length) ? 'unless scheduled' : 'always';
 }
 
@@ -107,24 +107,24 @@ function checkAreDistinct(files: readonly string[]): void {
 }
 
 export async function runInSequence(
-  parts: readonly Part[],
+  items: readonly SequenceItem[],
   setting: SequenceSetting,
   options: PhaseRun['options'],
 ): Promise<SequenceResult> {
   const { source, script, format } = setting;
   const { shared, log, signal = new AbortController().signal } = options;
-  const phases = parts.filter((part) => part instanceof Phase);
+  const phases = items.filter((item) => item instanceof Phase);
   checkExtraSources(phases, shared.locations.keys());
-  if (parts[0] instanceof Phase && !source) checkFeedsItself(parts[0]);
+  if (items[0] instanceof Phase && !source) checkFeedsItself(items[0]);
   const folder = new OutputsFolder(await realPathOf(resolve(setting.folder)));
-  const copy = source && parts[0] instanceof Phase ? await SourceCopy.of(source, format, signal) : undefined;
+  const copy = source && items[0] instanceof Phase ? await SourceCopy.of(source, format, signal) : undefined;
   const code = await PhaseCode.of(phases);
   const datasetName = async (): Promise<string | undefined> => (copy ? (await source?.names())?.name : undefined);
   const run: PhaseRun = { options: { ...options, datasetName }, format, folder, code };
 
   const scriptFolder = script === undefined ? '.' : dirname(script);
   const tasks: Task[] = [];
-  for (const [index, part] of parts.entries()) {
+  for (const [index, item] of items.entries()) {
     const before = tasks.at(-1);
     const input = (inputs: Inputs): Operator | undefined => {
       if (before instanceof PhaseTask)
@@ -132,24 +132,24 @@ export async function runInSequence(
       if (before) return readingFiles(before, inputs, tasks.slice(0, index));
       return source && reading(labelOfStream(source, 'source'), (scope) => copiedTable(folder.path, scope));
     };
-    if (part instanceof Phase) {
+    if (item instanceof Phase) {
       const endsInTargets =
-        part.isImplicit &&
-        index === parts.length - 1 &&
-        part.layout.ends.every(({ step }) => step instanceof TargetStream);
+        item.isImplicit &&
+        index === items.length - 1 &&
+        item.layout.ends.every(({ step }) => step instanceof TargetStream);
       tasks.push(
         new PhaseTask(
-          part,
+          item,
           {
             input,
-            feedsCommand: isShellStep(parts[index + 1]),
+            feedsCommand: isShellStep(items[index + 1]),
             hasOutput: !endsInTargets,
-            reuse: reuseOf(part, parts, Boolean(before ?? source)),
+            reuse: reuseOf(item, items, Boolean(before ?? source)),
           },
           run,
         ),
       );
-    } else tasks.push(shellTask(part, { scriptFolder }, before ? {} : source?.settings));
+    } else tasks.push(shellTask(item, { scriptFolder }, before ? {} : source?.settings));
   }
 
   const phaseTasks = tasks.filter((task) => task instanceof PhaseTask);
@@ -175,7 +175,7 @@ export async function runInSequence(
     async inputs() {
       await copy?.write(folder.path, signal);
       for (const { message } of copy?.notices ?? []) log.write('info', `note: ${message}`);
-      if (parts[0] instanceof Phase)
+      if (items[0] instanceof Phase)
         return { folder: folder.path, files: copy?.files.map((name) => join(folder.path, name)) ?? [] };
       const steps = phases.flatMap(({ layout }) => layout.nodes.map(({ step }) => step));
       const written = [
@@ -189,7 +189,7 @@ export async function runInSequence(
         script,
         scriptFolder,
         workingFolder: folder.path,
-        steps: parts,
+        steps: items,
         written,
       });
     },

@@ -4,8 +4,8 @@ import { basename, join } from 'node:path';
 import { quote, RunError } from '@decant/core';
 import { rethrowPlainly, unlessMissing } from '@decant/io';
 import type { Database } from 'better-sqlite3';
+import { lockDatabase } from '../lock-database.ts';
 import { UNFINISHED } from './checkpoint-name.ts';
-import { lockFolder } from './lock.ts';
 import { isFinished, type Made, type Manifest, madeIn, RECORDS, writeManifest } from './manifest.ts';
 
 export const PREVIOUS = 'previous';
@@ -58,7 +58,11 @@ export class WorkingFolder {
     await checkIsFolderOrFree(join(folder, RECORDS));
     await mkdir(join(folder, RECORDS), { recursive: true }).catch(rethrowPlainly);
     const path = await realpath(folder);
-    return new WorkingFolder(path, await lockFolder(path));
+    const inUse = new RunError('INVALID_STATE', 'Another run is using this working folder.', {
+      dataset: path,
+      hint: 'Wait for it to end, or use another folder.',
+    });
+    return new WorkingFolder(path, await lockDatabase(join(path, RECORDS, 'state-1.db'), inUse));
   }
 
   unlock(): void {

@@ -1,7 +1,4 @@
-export type { ShellOptions } from './shell.ts';
-export { shellTask } from './shell-task.ts';
 export {
-  isShellStep,
   type MultiOptions,
   multi,
   type ShellStep,

@@ -2,6 +2,7 @@ import { quote, type ReadOptions, RunError } from '@decant/core';
 import { checkOptionNames, checkPositive } from '../steps/check-options.ts';
 import { checkTokens } from './tokens.ts';
 
+/** The options of `single`. */
 export interface SingleOptions {
   /** False runs it every time, and so all that follow it. */
   readonly cache?: boolean;
@@ -9,6 +10,7 @@ export interface SingleOptions {
   readonly uses?: readonly string[];
 }
 
+/** The options of `multi`. */
 export interface MultiOptions extends SingleOptions {
   /** How many files at once. The default is the number of cores. */
   readonly concurrency?: number;
@@ -20,6 +22,7 @@ export interface CommandStep extends MultiOptions {
   readonly command: string;
 }
 
+/** The options of `split`. */
 export interface SplitOptions extends Pick<ReadOptions, 'encoding' | 'delimiter' | 'header'> {
   /** In each part but the last. */
   readonly rows: number;

@@ -1,4 +1,5 @@
 // A package in a checkpoint: a file for each table, and the descriptor among the records.
+
 import { createReadStream } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,7 +7,8 @@ import { distinctNames, Endpoint, parseJson, RunError, stringifyJson } from '@de
 import { type Descriptor, isLocal } from '../executor/descriptor.ts';
 import { type RawRows, readRows } from '../executor/rows.ts';
 import type { Graph } from '../graph/graph.ts';
-import type { Checkpoint, Work } from '../sequence/index.ts';
+import type { Checkpoint } from '../sequence/run-sequence.ts';
+import type { Work } from '../sequence/task.ts';
 import type { Types } from '../shell/read-back.ts';
 import { packageOf } from './executor-step.ts';
 import { declaredFields, descriptorOf, fileNameFor, hasRows, type Package, settle, withChanged } from './package.ts';

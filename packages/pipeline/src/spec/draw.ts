@@ -1,5 +1,5 @@
 import { Flowchart } from '../graph/mermaid.ts';
-import { isShellStep } from '../shell/index.ts';
+import { isShellStep } from '../shell/steps.ts';
 import { Catalog } from './catalog.ts';
 import type { RunPipelinesOptions } from './index.ts';
 import { refuseMistakes } from './mistake.ts';

@@ -13,11 +13,11 @@ import {
   withAdded,
   withChanged,
 } from './package.ts';
-import type { StepContext, StreamPlan } from './plan.ts';
+import type { PlanContext, StreamPlan } from './plan.ts';
 import { typedRows } from './typed-rows.ts';
 
 /** Rows pass from one executor to the next as they were written, so that the second can mend what the first fetched. */
-async function streamOf(incoming: Package, { graph }: StepContext): Promise<Stream> {
+async function streamOf(incoming: Package, { graph }: PlanContext): Promise<Stream> {
   const pack = await withChanged(incoming, incoming.resources.filter(hasRows), async (resource) => {
     if (resource.raw) return resource;
     const { table, ...settled } = await settle(resource, graph);
@@ -29,7 +29,7 @@ async function streamOf(incoming: Package, { graph }: StepContext): Promise<Stre
 /** The resources of a descriptor, with their rows. */
 export async function packageOf(
   { descriptor, tables }: Stream,
-  { graph, name }: Pick<StepContext, 'graph' | 'name'>,
+  { graph, name }: Pick<PlanContext, 'graph' | 'name'>,
 ): Promise<Package> {
   const { resources, ...properties } = descriptor;
   const local = resources.filter(isLocal);

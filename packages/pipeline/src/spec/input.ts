@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import type { Inputs } from '../sequence/index.ts';
-import { isShellStep } from '../shell/index.ts';
+import type { Inputs } from '../sequence/task.ts';
 import { shellInput } from '../shell/input.ts';
+import { isShellStep } from '../shell/steps.ts';
 import type { SpecPipeline } from './read-spec.ts';
 import { OUTPUT } from './segments.ts';
 

@@ -2,9 +2,9 @@ import { RunError, SourceStream, TargetStream } from '@decant/core';
 import type { Outlet } from '../graph/table.ts';
 import type { RowsStep } from '../graph/to-operator.ts';
 import { loadModule } from '../load-module.ts';
-import { isShellStep } from '../shell/index.ts';
+import { isShellStep } from '../shell/steps.ts';
 import { chooseTables, pathFor, type Selector, withAdded, withChanged, withRows } from './package.ts';
-import type { StepContext, StreamPlan } from './plan.ts';
+import type { PlanContext, StreamPlan } from './plan.ts';
 
 type ModuleStep = RowsStep | TargetStream;
 
@@ -27,7 +27,7 @@ async function chain(
   steps: readonly ModuleStep[],
   inputs: Outlet[],
   dataset: string,
-  { graph, name }: StepContext,
+  { graph, name }: PlanContext,
 ): Promise<Outlet> {
   let ends = inputs;
   for (const step of steps) {

@@ -144,12 +144,12 @@ export function declaredFields(schema: OpenSchema): Promise<Field[]> {
   return parseTableSchema({ ...schema, fields, primaryKey: undefined });
 }
 
-export function keyOf({ descriptor }: Resource): string[] {
+export function declaredKeyOf({ descriptor }: Resource): string[] {
   return [(descriptor.schema?.primaryKey as string | string[] | undefined) ?? []].flat();
 }
 
 function schemaOf({ fields }: Table, resource: Resource): OpenSchema {
-  const key = keyOf(resource);
+  const key = declaredKeyOf(resource);
   const keepsKey = key.length > 0 && key.every((part) => fields.some(({ name }) => name === part));
   const schema = redescribe(plainFields(fields), resource.descriptor.schema);
   return {

@@ -1,8 +1,9 @@
 // What a step of a spec comes to, once its parameters have been checked.
+
 import type { z } from 'zod';
 import type { Graph } from '../graph/graph.ts';
 import type { StepScope } from '../graph/scope.ts';
-import type { ShellStep } from '../shell/index.ts';
+import type { ShellStep } from '../shell/steps.ts';
 import type { Package } from './package.ts';
 import type { ShellFiles } from './shell-files.ts';
 
@@ -14,7 +15,7 @@ export interface Tally {
 }
 
 /** What a step has of the graph that it is added to. */
-export interface StepContext {
+export interface PlanContext {
   readonly graph: Graph;
   readonly scope: StepScope;
   readonly name: string;
@@ -29,7 +30,7 @@ export interface StepContext {
   readonly tally: Tally;
 }
 
-export type Transform = (pack: Package, context: StepContext) => Package | Promise<Package>;
+export type Transform = (pack: Package, context: PlanContext) => Package | Promise<Package>;
 
 export interface StreamPlan {
   readonly transform: Transform;

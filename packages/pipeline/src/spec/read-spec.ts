@@ -2,9 +2,9 @@ import { basename, dirname } from 'node:path';
 import { distinctNames, isPlainObject, messageOf, quote, without } from '@decant/core';
 import { Cron } from 'croner';
 import { z } from 'zod';
-import { isShellStep } from '../shell/index.ts';
+import { isShellStep } from '../shell/steps.ts';
 import { checkShape } from './check-shape.ts';
-import { locate } from './locations.ts';
+import { locationIn } from './locations.ts';
 import { type Mistake, type Report, reportUnder } from './mistake.ts';
 import { readStep, type SpecStep } from './read-step.ts';
 import { settingsShape } from './spec-shapes.ts';
@@ -86,9 +86,9 @@ function readPipeline(
     return id === undefined ? [] : [{ written: id, report: reportUnder(report, 'dependencies', index) }];
   });
   const packages = dependencies.flatMap((each) =>
-    typeof each === 'object' && 'datapackage' in each ? locate(each.datapackage, folder) : [],
+    typeof each === 'object' && 'datapackage' in each ? locationIn(each.datapackage, folder) : [],
   );
-  const located = input && locate(input, folder);
+  const located = input && locationIn(input, folder);
   return {
     ...identity,
     title,

@@ -3,7 +3,7 @@ import { isPlainObject, listNames, messageOf, quote, without } from '@decant/cor
 import { isStepModule } from '../executor/command.ts';
 import { didYouMean } from '../nearest.ts';
 import { variableAt } from '../shell/expand.ts';
-import { isShellStep } from '../shell/index.ts';
+import { isShellStep } from '../shell/steps.ts';
 import { BUILT_INS } from './built-ins/index.ts';
 import { selector } from './built-ins/shapes.ts';
 import { checkShape } from './check-shape.ts';

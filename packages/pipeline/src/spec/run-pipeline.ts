@@ -1,16 +1,20 @@
 // One pipeline of a spec: a graph, or, with shell steps or a cache, a sequence.
+
 import { dirname, join } from 'node:path';
 import type { Notice } from '@decant/core';
 import type { StepStats } from '../graph/meter.ts';
+import type { GraphResult } from '../graph/run-graph.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
-import { type Checkpoint, type Inputs, runSequence, type Task } from '../sequence/index.ts';
-import { type ShellStep, shellTask } from '../shell/index.ts';
+import { type Checkpoint, runSequence } from '../sequence/run-sequence.ts';
+import type { Inputs, Task } from '../sequence/task.ts';
 import { noteLayouts } from '../shell/read-back.ts';
+import { shellTask } from '../shell/shell-task.ts';
+import type { ShellStep } from '../shell/steps.ts';
 import { type Landed, readBypassing, readPackage, writePackage } from './checkpoint.ts';
 import { inputOf } from './input.ts';
 import type { SpecPipeline } from './read-spec.ts';
 import type { SpecStep } from './read-step.ts';
-import { type Outcome, runStreams, type Streams } from './run-streams.ts';
+import { runStreams, type Streams } from './run-streams.ts';
 import { followsSplit, OUTPUT, recipeOf, reuseOf, type Segment, type StreamSegment, segmentsOf } from './segments.ts';
 import { packageOfFiles } from './shell-files.ts';
 
@@ -26,7 +30,7 @@ export interface PipelineOutcome {
   readonly notices: readonly Notice[];
 }
 
-export interface PipelineOptions extends GraphOptions {
+export interface SpecRunOptions extends GraphOptions {
   readonly scheduled?: boolean;
   readonly force?: boolean;
   readonly logFile?: string;
@@ -38,15 +42,15 @@ const NO_COUNTS = { rowsIn: 0, rowsOut: 0, errors: 0, warnings: 0, dropped: 0 };
 
 class PipelineRun {
   readonly #pipeline: SpecPipeline;
-  readonly #options: PipelineOptions;
+  readonly #options: SpecRunOptions;
   readonly #folder: string;
   readonly #env: Readonly<Record<string, string>>;
   readonly #segments: readonly Segment[];
-  readonly #outcomes = new Map<Segment, Outcome>();
+  readonly #outcomes = new Map<Segment, GraphResult>();
   /** The checkpoint of the latest steps on rows. */
   #lastPackage: Landed | undefined;
 
-  constructor(pipeline: SpecPipeline, options: PipelineOptions) {
+  constructor(pipeline: SpecPipeline, options: SpecRunOptions) {
     this.#pipeline = pipeline;
     this.#options = options;
     this.#folder = dirname(pipeline.file);
@@ -85,7 +89,7 @@ class PipelineRun {
   }
 
   #runStreams(steps: StreamSegment, ends: Pick<Streams, 'before' | 'after' | 'files'>): Promise<void> {
-    const onEnd = (outcome: Outcome): void => void this.#outcomes.set(steps, outcome);
+    const onEnd = (outcome: GraphResult): void => void this.#outcomes.set(steps, outcome);
     return runStreams({ steps, folder: this.#folder, env: this.#env, onEnd, ...ends }, this.#options);
   }
 
@@ -147,6 +151,6 @@ class PipelineRun {
   }
 }
 
-export function runPipeline(pipeline: SpecPipeline, options: PipelineOptions): Promise<PipelineOutcome> {
+export function runPipeline(pipeline: SpecPipeline, options: SpecRunOptions): Promise<PipelineOutcome> {
   return new PipelineRun(pipeline, options).run();
 }

@@ -1,6 +1,6 @@
 import { DecantError, messageOf, openStore, RunError, redact, throwIfAborted } from '@decant/core';
 import { Log } from '../log.ts';
-import { statsTable } from '../summary.ts';
+import { reported } from '../summary.ts';
 import { Catalog, SPEC_FILE } from './catalog.ts';
 import type { PipelineResult, RunPipelinesOptions } from './index.ts';
 import { refuseMistakes } from './mistake.ts';
@@ -33,40 +33,18 @@ async function checkPackages({ packages }: SpecPipeline): Promise<void> {
 
 async function runOne(pipeline: SpecPipeline, options: RunPipelinesOptions): Promise<PipelineResult> {
   const { id, variables } = pipeline;
-  const { signal, scheduled, force, onError, printData, printSql, logFile } = options;
   const log = new Log({ ...options, conceal: variables.conceal });
-  const started = performance.now();
-  log.report(`Running ${id}.`);
-  try {
-    await checkPackages(pipeline);
-    const settings = {
-      log,
-      logFile,
-      signal,
-      scheduled,
-      force,
-      onError,
-      printData,
-      printSql,
-      variables: options.variables,
-      onPrepared: options.onPrepared,
-      onFailed: options.onFailed,
-    };
-    const { steps, notices } = await runPipeline(pipeline, settings);
-    const seconds = Math.round(performance.now() - started) / 1000;
-    log.report(statsTable(steps));
-    log.report(`Finished ${id} in ${seconds.toFixed(1)} s.`);
-    return {
-      id,
-      seconds,
-      steps,
-      notices: notices.map((notice) => ({ ...notice, message: variables.conceal(notice.message) })),
-    };
-  } catch (error) {
-    conceal(error, variables.conceal);
-    log.record('error', messageOf(error));
-    throw error;
-  }
+  const { seconds, steps, notices } = await reported(id, log, async () => {
+    try {
+      await checkPackages(pipeline);
+      return await runPipeline(pipeline, { ...options, log });
+    } catch (error) {
+      conceal(error, variables.conceal);
+      throw error;
+    }
+  });
+  const concealed = notices.map((notice) => ({ ...notice, message: variables.conceal(notice.message) }));
+  return { id, seconds, steps, notices: concealed };
 }
 
 function chosenFrom(catalog: Catalog, ids: string | readonly string[], options: RunPipelinesOptions): SpecPipeline[] {

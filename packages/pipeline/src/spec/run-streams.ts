@@ -1,33 +1,28 @@
 // Consecutive steps on rows, as one graph.
 
-import { inStep, type Notice } from '@decant/core';
+import { inStep } from '@decant/core';
 import type { Graph } from '../graph/graph.ts';
 import type { StepStats } from '../graph/meter.ts';
-import { runGraph } from '../graph/run-graph.ts';
+import { type GraphResult, runGraph } from '../graph/run-graph.ts';
 import type { GraphOptions } from '../graph/run-state.ts';
 import type { Chunk, Edge } from '../graph/table.ts';
 import { iteratorOf } from '../iterator-of.ts';
 import { hasRows, type Package, type Resource } from './package.ts';
-import type { StepContext, StreamPlan, Tally } from './plan.ts';
+import type { PlanContext, StreamPlan, Tally } from './plan.ts';
 import type { SpecStep } from './read-step.ts';
 import { validated } from './validate.ts';
 
 export interface Streams {
   readonly steps: readonly SpecStep<StreamPlan>[];
   readonly folder: string;
-  readonly env: StepContext['env'];
-  readonly files?: StepContext['files'];
+  readonly env: PlanContext['env'];
+  readonly files?: PlanContext['files'];
   /** What comes into the first step. Left out at the start of a pipeline. */
   readonly before?: (graph: Graph) => Promise<Package>;
   /** Takes what leaves the last step. By default that is read and discarded. */
   readonly after?: (pack: Package, graph: Graph) => Promise<void>;
   /** Called after a failure too, with the counts so far. */
-  readonly onEnd: (outcome: Outcome) => void;
-}
-
-export interface Outcome {
-  readonly steps: readonly StepStats[];
-  readonly notices: readonly Notice[];
+  readonly onEnd: (outcome: GraphResult) => void;
 }
 
 function counting<Item>(items: AsyncIterable<Item>, tally: Tally, sizeOf: (item: Item) => number): AsyncIterable<Item> {
@@ -41,8 +36,8 @@ function counting<Item>(items: AsyncIterable<Item>, tally: Tally, sizeOf: (item:
 }
 
 /** One step of a spec is any number of the graph's, so its rows are counted where they leave it. */
-function counted(pack: Package, tally: Tally): Package {
-  const countedResource = ({ rows, raw, ...resource }: Resource): Resource => ({
+function tallied(pack: Package, tally: Tally): Package {
+  const talliedResource = ({ rows, raw, ...resource }: Resource): Resource => ({
     ...resource,
     raw: raw && (() => counting(raw(), tally, ({ positions }) => positions.length)),
     rows:
@@ -52,17 +47,17 @@ function counted(pack: Package, tally: Tally): Package {
         return { ...edge, batches: counting<Chunk>(edge.batches, tally, ({ length }) => length) } as Edge;
       }),
   });
-  return { ...pack, resources: pack.resources.map(countedResource) };
+  return { ...pack, resources: pack.resources.map(talliedResource) };
 }
 
 async function advance(
   pack: Package,
   { plan, validate }: SpecStep<StreamPlan>,
-  context: StepContext,
+  context: PlanContext,
 ): Promise<Package> {
   try {
     const incoming = validate ? await validated(pack, context) : pack;
-    return counted(await plan.transform(incoming, context), context.tally);
+    return tallied(await plan.transform(incoming, context), context.tally);
   } catch (error) {
     throw inStep(error, context.name);
   }
@@ -76,7 +71,7 @@ export async function runStreams(
   let built: Graph | undefined;
   const running = runGraph(options, async (graph) => {
     built = graph;
-    let pack = counted((await before?.(graph)) ?? { properties: {}, resources: [] }, tallies[0]);
+    let pack = tallied((await before?.(graph)) ?? { properties: {}, resources: [] }, tallies[0]);
     for (const [index, step] of steps.entries()) {
       const { name } = step;
       const isFirst = index === 0 && !before;
@@ -94,7 +89,7 @@ export async function runStreams(
     if (after) await after(pack, graph);
     else for (const { rows } of pack.resources.filter(hasRows)) graph.drain(rows);
   });
-  const result: Outcome = await running.catch(() => ({ steps: built?.stats ?? [], notices: [] }));
+  const result: GraphResult = await running.catch(() => ({ steps: built?.stats ?? [], notices: [] }));
   const statsOf = ({ name }: SpecStep, index: number): StepStats => {
     const total = (figure: 'seconds' | 'errors' | 'warnings' | 'dropped'): number =>
       result.steps.reduce((sum, part) => sum + (part.name === name ? part[figure] : 0), 0);

@@ -6,9 +6,9 @@ import { parseLocation, stringifyJson } from '@decant/core';
 import { isGlob, matchesOf, unlessMissing } from '@decant/io';
 import { localPathOf } from '../local-path.ts';
 import { filesIn } from '../sequence/files.ts';
-import type { Site, Task } from '../sequence/index.ts';
 import { scriptFiles } from '../sequence/script-files.ts';
-import { isShellStep, type ShellStep } from '../shell/index.ts';
+import type { Site, Task } from '../sequence/task.ts';
+import { isShellStep, type ShellStep } from '../shell/steps.ts';
 import type { StreamPlan } from './plan.ts';
 import type { SpecStep } from './read-step.ts';
 

@@ -6,7 +6,7 @@ import type { Table } from '../graph/table.ts';
 import { checkStep } from '../steps/columns/check.ts';
 import { through } from './built-ins/each-table.ts';
 import { hasRows, type Package, type Resource, settle, withChanged, withRows } from './package.ts';
-import type { StepContext } from './plan.ts';
+import type { PlanContext } from './plan.ts';
 
 type ForeignKey = NonNullable<ChecksDocument['foreignKeys']>[number];
 
@@ -19,7 +19,7 @@ function foreignKeysOf({ name, descriptor }: Resource): { key: ForeignKey; paren
   });
 }
 
-export async function validated(incoming: Package, context: StepContext): Promise<Package> {
+export async function validated(incoming: Package, context: PlanContext): Promise<Package> {
   const { graph, scope } = context;
   const wanted = new Set(
     incoming.resources

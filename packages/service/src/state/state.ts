@@ -1,11 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { quote, RunError } from '@decant/core';
-import { codeOf, rethrowPlainly } from '@decant/io';
+import { rethrowPlainly } from '@decant/io';
+import { lockDatabase } from '@decant/pipeline';
 import type { Database } from 'better-sqlite3';
-
-/** Long enough for one of two servers that start together to win. */
-const WAIT_MS = 100;
 
 /** The server's folder and its database, which one process holds at a time. */
 export class State {
@@ -18,28 +16,25 @@ export class State {
   }
 
   static async open(path: string): Promise<State> {
-    const { default: Sqlite } = await import('better-sqlite3');
     const folder = resolve(path);
+    const inUse = new RunError('INVALID_STATE', 'Another server is using this state folder.', {
+      dataset: folder,
+      hint: 'Stop it, or give another folder with --state.',
+    });
     let database: Database | undefined;
     try {
       if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
       const file = join(folder, 'service.db');
       // A folder that was there already may be open to other users. SQLite gives its journal the same mode.
       if (!existsSync(file)) writeFileSync(file, '', { flag: 'a', mode: 0o600 });
-      database = new Sqlite(file, { timeout: WAIT_MS });
-      // The system frees the lock however the process ends.
+      database = await lockDatabase(file, inUse);
       database.exec(`
-        BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT;
         PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
         CREATE TABLE IF NOT EXISTS versions (owner TEXT PRIMARY KEY, version INTEGER NOT NULL) STRICT`);
       return new State(folder, database);
     } catch (error) {
       database?.close();
-      if (codeOf(error) !== 'SQLITE_BUSY') rethrowPlainly(error);
-      throw new RunError('INVALID_STATE', 'Another server is using this state folder.', {
-        dataset: folder,
-        hint: 'Stop it, or give another folder with --state.',
-      });
+      return rethrowPlainly(error);
     }
   }
 

@@ -1,13 +1,14 @@
 // Steps on columns whose parameters are in the terms of Table Schema.
+
 import { type OpenSchema, quote, RunError } from '@decant/core';
 import { z } from 'zod';
 import { dropFields, unpivot } from '../../steps/columns/index.ts';
 import { choose, declaredFields, hasRows, type LocalResource, type Resource, withChanged } from '../package.ts';
-import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
+import { builtIn, type PlanContext, type StreamPlan } from '../plan.ts';
 import { eachTable, through, withoutKey } from './each-table.ts';
 import { fromPython, wholeName } from './python-patterns.ts';
 import { redeclare } from './redeclare.ts';
-import { anyValue, flag, forResources, mapping, word } from './shapes.ts';
+import { anyValue, flag, forResources, mapping, schemaField, word } from './shapes.ts';
 
 const typeDefinitions = z.record(z.string(), z.union([mapping, z.null()]));
 
@@ -16,7 +17,7 @@ async function withDefinitions(
   resource: Resource,
   definitions: readonly (readonly [string | RegExp, object | null])[],
   found: Set<string | RegExp>,
-  context: StepContext,
+  context: PlanContext,
 ): Promise<Resource> {
   const removed: string[] = [];
   const redefine = (field: OpenSchema['fields'][number]): OpenSchema['fields'] => {
@@ -57,8 +58,6 @@ export const setSchemaTypes = builtIn(
     };
   },
 );
-
-const schemaField = z.looseObject({ name: word, type: z.string().optional() });
 
 export const unpivotAsSchema = forResources({
   unpivot: z.array(z.strictObject({ name: word, keys: z.record(z.string(), anyValue) })).min(1),

@@ -12,7 +12,7 @@ import {
   setTypes,
   unpivot,
 } from '../../steps/columns/index.ts';
-import { locate } from '../locations.ts';
+import { locationIn } from '../locations.ts';
 import { builtIn } from '../plan.ts';
 import { setSchemaTypes, unpivotAsSchema, unpivotBySchema } from './by-schema.ts';
 import { eachTable, withoutKey, withoutSchema, withRenamedFields } from './each-table.ts';
@@ -115,7 +115,7 @@ export const COLUMNS = {
     'Holds the rows to checks: a list, a Table Schema, or the path of either.',
     forResources({ checks: z.union([text, z.array(mapping), mapping]), allowEmpty: flag.optional() }),
     ({ checks, allowEmpty, resources }, folder) => {
-      const located = typeof checks === 'string' ? locate(checks, folder) : (checks as ChecksDocument);
+      const located = typeof checks === 'string' ? locationIn(checks, folder) : (checks as ChecksDocument);
       return {
         ...eachTable(resources, [check(located, { allowEmpty })]),
         reads: typeof located === 'string' ? [located] : [],

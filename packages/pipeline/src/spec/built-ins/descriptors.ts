@@ -2,7 +2,7 @@ import { indexOfField, type OpenSchema, quote, RunError } from '@decant/core';
 import { z } from 'zod';
 import { type FiscalModel, fiscalModel } from '../../fiscal/model.ts';
 import { choose, type Package, type Resource, withAdded, withChanged } from '../package.ts';
-import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
+import { builtIn, type PlanContext, type StreamPlan } from '../plan.ts';
 import { redeclare } from './redeclare.ts';
 import { forResources, mapping, names, tableSchema, text } from './shapes.ts';
 
@@ -39,7 +39,7 @@ function hasOsTypes({ descriptor }: Resource): boolean {
 async function modelled(
   pack: Package,
   parameters: z.infer<typeof modelParameters>,
-  context: StepContext,
+  context: PlanContext,
 ): Promise<Package> {
   const chosen = choose(pack, parameters.resources);
   const [resource, other] =

@@ -1,7 +1,7 @@
 import type { BuiltIn, Operator } from '../../graph/operator.ts';
 import {
   chooseTables,
-  keyOf,
+  declaredKeyOf,
   type LocalResource,
   type Resource,
   type Selector,
@@ -9,14 +9,14 @@ import {
   withChanged,
   withRows,
 } from '../package.ts';
-import type { StepContext, StreamPlan } from '../plan.ts';
+import type { PlanContext, StreamPlan } from '../plan.ts';
 
 export type TableStep = BuiltIn | Operator;
 
 export function through(
   resource: LocalResource,
   steps: readonly TableStep[],
-  { graph, name }: StepContext,
+  { graph, name }: PlanContext,
 ): LocalResource {
   return withRows(
     resource,
@@ -44,7 +44,10 @@ export function withRenamedFields(resource: LocalResource, renames: ReadonlyMap<
   const fields = schema.fields.map((field) => ({ ...field, name: nameFor(field.name) }));
   return {
     ...resource,
-    descriptor: { ...resource.descriptor, schema: { ...schema, fields, primaryKey: keyOf(resource).map(nameFor) } },
+    descriptor: {
+      ...resource.descriptor,
+      schema: { ...schema, fields, primaryKey: declaredKeyOf(resource).map(nameFor) },
+    },
   };
 }
 

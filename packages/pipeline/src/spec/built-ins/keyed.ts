@@ -3,10 +3,10 @@ import { z } from 'zod';
 import { select } from '../../steps/columns/index.ts';
 import { AGGREGATES } from '../../steps/keyed/aggregate/measures.ts';
 import { type Aggregation, aggregate, checkUnique, dropDuplicates, join, sort } from '../../steps/keyed/index.ts';
-import { locate } from '../locations.ts';
+import { locationIn } from '../locations.ts';
 import {
   chooseTables,
-  keyOf,
+  declaredKeyOf,
   type LocalResource,
   type Package,
   pathFor,
@@ -16,7 +16,7 @@ import {
   withChanged,
   withRows,
 } from '../package.ts';
-import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
+import { builtIn, type PlanContext, type StreamPlan } from '../plan.ts';
 import { eachTable, type TableStep, through, withoutKey } from './each-table.ts';
 import { flag, forResources, names, oneOrMore, text, word } from './shapes.ts';
 
@@ -62,7 +62,7 @@ async function joined(
   pack: Package,
   step: TableStep,
   { other, selector, isKept, mayRepeat }: Joining,
-  { graph, name }: StepContext,
+  { graph, name }: PlanContext,
 ): Promise<Package> {
   const right = onlyTable(pack, other);
   const lefts = chooseTables(pack, selector).filter((table) => table !== right);
@@ -91,7 +91,7 @@ function joinWith(
   { with: other, resources, keep = false, ...options }: z.infer<typeof joinParameters>,
   folder: string,
 ): StreamPlan {
-  const location = locate(other, folder);
+  const location = locationIn(other, folder);
   const [withResource, withLocation] = [join(options), join({ ...options, with: location })];
   return {
     reads: /^[\w -]+$/.test(other) ? [] : [location],
@@ -169,7 +169,7 @@ export const KEYED = {
     transform: (pack, context) =>
       withChanged(pack, chooseTables(pack, resources), async (resource) => {
         const table = await settle(resource, context.graph);
-        if (keyOf(table).length > 0) return through(table, [dropDuplicates(keyOf(table))], context);
+        if (declaredKeyOf(table).length > 0) return through(table, [dropDuplicates(declaredKeyOf(table))], context);
         context.scope.log.write('warn', `${quote(table.name)} has no primary key, so all its rows are kept.`);
         return table;
       }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AnyRow } from '../../graph/operator.ts';
 import type { RowsStep } from '../../graph/to-operator.ts';
 import { execute, httpJson, query, type Sql, sql } from '../../steps/outside/index.ts';
-import { locate } from '../locations.ts';
+import { locationIn } from '../locations.ts';
 import { pathFor, stemOf, withAdded } from '../package.ts';
 import { builtIn, type StreamPlan } from '../plan.ts';
 import { eachTable, withoutSchema } from './each-table.ts';
@@ -58,7 +58,7 @@ export const OUTSIDE = {
     'Adds the rows of a query, or puts them in the place of each batch that it is given.',
     forResources({ ...statementParameters, sql: text, name: text.default('query') }),
     ({ database, sql: statement, values, fields, batchSize, name, resources }, folder) => {
-      const location = locate(database, folder);
+      const location = locationIn(database, folder);
       if (fields.length === 0) return adding(name, query(location, bound(statement, values)), location);
       const step = query(location, (rows) => bound(statement, { ...values, ...listsOf(rows, fields) }), { batchSize });
       return { ...eachTable(resources, [step], withoutSchema), reads: [location] };
@@ -73,7 +73,7 @@ export const OUTSIDE = {
       transaction: flag.optional(),
     }),
     ({ database, sql: statements, values, fields, resources, ...options }, folder) => {
-      const location = locate(database, folder);
+      const location = locationIn(database, folder);
       const build = (lists: object): Sql[] => statements.map((statement) => bound(statement, { ...values, ...lists }));
       if (fields.length > 0) {
         const step = execute(location, (rows) => build(listsOf(rows, fields)), options);

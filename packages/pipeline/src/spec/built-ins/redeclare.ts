@@ -1,7 +1,7 @@
 import { type Field, type OpenSchema, stringifyJson } from '@decant/core';
 import { setTypes } from '../../steps/columns/index.ts';
 import { declaredFields, hasRows, type Resource, settle } from '../package.ts';
-import type { StepContext } from '../plan.ts';
+import type { PlanContext } from '../plan.ts';
 import { through } from './each-table.ts';
 
 const OF_SPELLING = ['format', 'decimalChar', 'groupChar', 'bareNumber', 'trueValues', 'falseValues', 'missingValues'];
@@ -15,7 +15,7 @@ function spellingOf(field: OpenSchema['fields'][number] | undefined): string {
 export async function redeclare(
   resource: Resource,
   change: (schema: OpenSchema) => OpenSchema,
-  context: StepContext,
+  context: PlanContext,
   { isRespelt = true } = {},
 ): Promise<Resource> {
   const settled = hasRows(resource) ? await settle(resource, context.graph) : undefined;

@@ -47,7 +47,7 @@ export function forResources<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject({ ...shape, resources: selector.optional() });
 }
 
-const schemaField = z.looseObject({ name: word, type: z.string().optional(), format: z.string().optional() });
+export const schemaField = z.looseObject({ name: word, type: z.string().optional(), format: z.string().optional() });
 export const tableSchema = z.looseObject({ fields: z.array(schemaField) });
 
 export const typedName = z.strictObject({ name: word, type: z.enum(FIELD_TYPES) });

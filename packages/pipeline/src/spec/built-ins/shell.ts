@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { multi, single, split } from '../../shell/index.ts';
+import { multi, single, split } from '../../shell/steps.ts';
 import { builtIn } from '../plan.ts';
 import { count, oneOrMore, text } from './shapes.ts';
 

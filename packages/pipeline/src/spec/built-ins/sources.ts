@@ -15,7 +15,7 @@ import { isGlob, matchesOf } from '@decant/io';
 import { z } from 'zod';
 import { type ResourceDescriptor, urlOf } from '../../executor/descriptor.ts';
 import { readOptionsFor, sourceOfShellFiles } from '../../shell/read-back.ts';
-import { locate } from '../locations.ts';
+import { locationIn } from '../locations.ts';
 import {
   choose,
   chooseNames,
@@ -29,7 +29,7 @@ import {
   withAdded,
   withChanged,
 } from '../package.ts';
-import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
+import { builtIn, type PlanContext, type StreamPlan } from '../plan.ts';
 import { withoutExtension } from '../shell-files.ts';
 import { anyValue, count, forResources, layoutOptions, names, selector, tableSchema, text } from './shapes.ts';
 
@@ -40,7 +40,7 @@ const remoteResource = z.looseObject({ url: text, name: text.optional(), schema:
 
 function remote(descriptors: readonly ResourceDescriptor[], folder: string): StreamPlan {
   return {
-    reads: descriptors.map((descriptor) => locate(urlOf(descriptor) ?? '', folder)),
+    reads: descriptors.map((descriptor) => locationIn(urlOf(descriptor) ?? '', folder)),
     transform: (pack) =>
       withAdded(
         pack,
@@ -50,13 +50,13 @@ function remote(descriptors: readonly ResourceDescriptor[], folder: string): Str
 }
 
 /** The fields of a schema are the ones that are read. */
-async function download(resource: Resource, limit: number | undefined, context: StepContext): Promise<Resource> {
+async function download(resource: Resource, limit: number | undefined, context: PlanContext): Promise<Resource> {
   const { descriptor, name } = resource;
   const url = urlOf(descriptor) ?? '';
   const schema = descriptor.schema?.fields.length ? await declaredFields(descriptor.schema) : undefined;
   const layout = layoutOptions.safeParse(descriptor);
   if (layout.error) throw new RunError('INVALID_OPTION', z.prettifyError(layout.error), { dataset: name });
-  const stream = source(locate(url, context.folder), {
+  const stream = source(locationIn(url, context.folder), {
     ...layout.data,
     schema,
     select: schema?.map((each) => each.name),
@@ -95,7 +95,7 @@ async function withLoaded(
   pack: Package,
   stream: SourceStream,
   own: ResourceDescriptor,
-  context: StepContext,
+  context: PlanContext,
 ): Promise<Package> {
   const table = await context.graph.typed(context.graph.step(stream, [], context.name));
   const origin = table.metadata?.dataPackage;
@@ -127,10 +127,10 @@ async function streamsFor(
   from: string,
   options: ReadOptions,
   wanted: Selector,
-  { files, folder }: StepContext,
+  { files, folder }: PlanContext,
 ): Promise<SourceStream[]> {
   const [token, within] = OF_SHELL_STEP.exec(from) ?? [];
-  if (token === undefined) return streamsAt(locate(from, folder), options, wanted);
+  if (token === undefined) return streamsAt(locationIn(from, folder), options, wanted);
   if (!files) throw new RunError('INVALID_OPTION', 'It needs a location in "from", unless it follows a shell step.');
   if (!within) return [await sourceOfShellFiles(files, options)];
   const location = join(files.folder, within);
@@ -146,10 +146,10 @@ function load(parameters: z.infer<typeof loadParameters>, folder: string): Strea
   const { from = '{previous_dir}', name, resources, schema, ...rest } = parameters;
   for (const [field, type] of Object.entries(rest.types ?? {})) parsePin(field, type);
   const isOfShellStep = OF_SHELL_STEP.test(from);
-  const schemaFile = typeof schema === 'string' ? locate(schema, folder) : undefined;
+  const schemaFile = typeof schema === 'string' ? locationIn(schema, folder) : undefined;
   const ownSchema = typeof schema === 'string' ? undefined : schema;
   return {
-    reads: [isOfShellStep ? undefined : locate(from, folder), schemaFile].filter((each) => each !== undefined),
+    reads: [isOfShellStep ? undefined : locationIn(from, folder), schemaFile].filter((each) => each !== undefined),
     async transform(pack, context) {
       const options = given({ ...rest, schema: ownSchema ? await declaredFields(ownSchema) : schemaFile });
       const streams = await streamsFor(from, options, resources, context);

@@ -17,7 +17,7 @@ import {
   withAdded,
   withRows,
 } from '../package.ts';
-import { builtIn, type StepContext } from '../plan.ts';
+import { builtIn, type PlanContext } from '../plan.ts';
 import { deriveStep } from './derive.ts';
 import { eachTable, through, withRenamedFields } from './each-table.ts';
 import { filterStep } from './filter.ts';
@@ -41,7 +41,7 @@ const IN_TURN: Operator = {
 type Aliases = NonNullable<z.infer<typeof concatenation>['fields']>;
 
 /** Keeps those of the wanted fields that a table has, under their wanted names. */
-async function aligned(resource: LocalResource, aliases: Aliases, context: StepContext): Promise<LocalResource> {
+async function aligned(resource: LocalResource, aliases: Aliases, context: PlanContext): Promise<LocalResource> {
   const settled = await settle(resource, context.graph);
   const has = (name: string): boolean => settled.table.fields.some((field) => field.name === name);
   const pairs = Object.entries(aliases).flatMap(([name, others]) =>
@@ -55,7 +55,7 @@ async function aligned(resource: LocalResource, aliases: Aliases, context: StepC
 async function concatenated(
   pack: Package,
   parameters: z.infer<typeof concatenation>,
-  context: StepContext,
+  context: PlanContext,
 ): Promise<Package> {
   const { sources, resources = sources, target, fields: aliases } = parameters;
   const { graph, name: step } = context;
@@ -82,7 +82,7 @@ const duplication = z
   .strictObject({ source: selector, 'target-name': text, 'target-path': text, duplicate_to_end: flag })
   .partial();
 
-function duplicated(pack: Package, parameters: z.infer<typeof duplication>, { graph }: StepContext): Package {
+function duplicated(pack: Package, parameters: z.infer<typeof duplication>, { graph }: PlanContext): Package {
   const [original] = chooseTables(pack, parameters.source);
   const { 'target-name': name = `${original.name}_copy`, 'target-path': path = pathFor(name) } = parameters;
   const [own, copied] = graph.fork(original.rows, 2);

@@ -14,12 +14,12 @@ import { z } from 'zod';
 import { urlOf } from '../../executor/descriptor.ts';
 import type { Outlet } from '../../graph/table.ts';
 import { check } from '../../steps/columns/index.ts';
-import { locate } from '../locations.ts';
+import { locationIn } from '../locations.ts';
 import {
   chooseTables,
+  declaredKeyOf,
   descriptorOf,
   hasRows,
-  keyOf,
   type LocalResource,
   type Package,
   type Selector,
@@ -27,14 +27,14 @@ import {
   withChanged,
   withRows,
 } from '../package.ts';
-import { builtIn, type StepContext, type StreamPlan } from '../plan.ts';
+import { builtIn, type PlanContext, type StreamPlan } from '../plan.ts';
 import { flag, forResources, names, text, word } from './shapes.ts';
 
 /** Writes a resource's rows, and passes them on. `adapt` changes only what is written. */
 function written(
   resource: LocalResource,
   to: Destination,
-  { graph, name }: StepContext,
+  { graph, name }: PlanContext,
   adapt = (rows: Outlet): Outlet => rows,
 ): LocalResource {
   const [toTarget, onward] = graph.fork(resource.rows, 2);
@@ -46,10 +46,10 @@ function written(
 async function saved(
   resource: LocalResource,
   { endpoint, settings }: Destination,
-  context: StepContext,
+  context: PlanContext,
 ): Promise<LocalResource> {
-  const settled = keyOf(resource).length > 0 ? await settle(resource, context.graph) : resource;
-  return written(settled, { endpoint, settings: { key: keyOf(settled), ...given(settings) } }, context);
+  const settled = declaredKeyOf(resource).length > 0 ? await settle(resource, context.graph) : resource;
+  return written(settled, { endpoint, settings: { key: declaredKeyOf(settled), ...given(settings) } }, context);
 }
 
 function save(location: string, resources: Selector, settings: WriteOptions): StreamPlan {
@@ -97,7 +97,7 @@ function dump(location: string, selector: Selector, allowEmpty: boolean | undefi
       const wholePackage = publishable({ ...pack, resources: kept });
       const endpoint = Endpoint.at(location, 'datapackage');
       return withChanged(pack, tables, (table) => {
-        const primaryKey = keyOf(table);
+        const primaryKey = declaredKeyOf(table);
         const adapt = (rows: Outlet): Outlet => {
           const warning = check([{ primaryKey, severity: 'warning' }], { allowEmpty: true });
           const checked = primaryKey.length > 0 ? graph.step(warning, [rows], context.name) : rows;
@@ -119,7 +119,7 @@ const dumping = {
 const dumpToZip = builtIn(
   'Writes the descriptor and its tables as a zipped Data Package.',
   forResources({ 'out-file': text.regex(/\.zip$|\}$/i, 'must end in .zip.'), ...dumping }),
-  (parameters, folder) => dump(locate(parameters['out-file'], folder), parameters.resources, parameters.allowEmpty),
+  (parameters, folder) => dump(locationIn(parameters['out-file'], folder), parameters.resources, parameters.allowEmpty),
 );
 
 const SQL_MODES = { rewrite: 'replace', append: 'append', update: 'upsert' } as const;
@@ -147,7 +147,7 @@ export const TARGETS = {
       allowEmpty: flag.optional(),
       expand: flag.optional(),
     }),
-    ({ to, resources, ...settings }, folder) => save(locate(to, folder), resources, settings),
+    ({ to, resources, ...settings }, folder) => save(locationIn(to, folder), resources, settings),
   ),
   dump: dumpToZip,
   dump_to_zip: dumpToZip,
@@ -155,16 +155,16 @@ export const TARGETS = {
     'Writes the descriptor and its tables as a Data Package in a folder.',
     forResources({ 'out-path': text.default('.'), ...dumping }),
     ({ 'out-path': path, resources, allowEmpty }, folder) =>
-      dump(locate(`${path}/datapackage.json`, folder), resources, allowEmpty),
+      dump(locationIn(`${path}/datapackage.json`, folder), resources, allowEmpty),
   ),
   dump_to_sql: builtIn(
     'Writes resources to the tables of a database.',
     z.strictObject({ engine: text.default('env://DPP_DB_ENGINE'), tables: z.record(z.string(), sqlTable) }),
     ({ engine, tables }, folder) => ({
       hasEffects: true,
-      writes: [locate(engine, folder)],
+      writes: [locationIn(engine, folder)],
       async transform(incoming, context) {
-        const endpoint = Endpoint.at(locate(engine, folder));
+        const endpoint = Endpoint.at(locationIn(engine, folder));
         let pack = incoming;
         for (const [dataset, { 'resource-name': name, mode, update_keys: key }] of Object.entries(tables)) {
           const to = { endpoint, settings: { dataset, mode: SQL_MODES[mode], key } };

@@ -12,12 +12,14 @@ import {
 import type { AnyRow, FieldName, FieldNames, Operator } from '../../graph/operator.ts';
 import { checkOptionNames } from '../check-options.ts';
 
+/** A check whose field names are those of the pipeline's row. */
 export interface RowCheck<Row = AnyRow> extends Check {
   field?: FieldName<Row>;
   primaryKey?: FieldNames<Row>;
   uniqueKey?: FieldNames<Row>;
 }
 
+/** The options of `check`. */
 export interface CheckStepOptions {
   /** Otherwise it fails if no rows come. */
   readonly allowEmpty?: boolean;

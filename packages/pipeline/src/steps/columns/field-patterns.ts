@@ -3,6 +3,7 @@ import type { FieldName } from '../../graph/operator.ts';
 
 /** A field's name, or an expression that stands for every field whose name it matches. */
 export type FieldPattern<Row> = FieldName<Row> | RegExp;
+/** One pattern, or several. */
 export type FieldPatterns<Row> = FieldPattern<Row> | readonly FieldPattern<Row>[];
 
 function namesLike(names: readonly string[], pattern: string | RegExp): string[] {

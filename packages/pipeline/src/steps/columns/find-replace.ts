@@ -3,6 +3,7 @@ import type { AnyRow, BuiltIn } from '../../graph/operator.ts';
 import { type FieldPatterns, matchingNames } from './field-patterns.ts';
 import { redefined } from './retype.ts';
 
+/** One change that `findReplace` makes. */
 export interface Replacement {
   /** Every occurrence is replaced. */
   readonly find: string | RegExp;

@@ -21,12 +21,14 @@ import { checkOptionNames } from '../check-options.ts';
 import { type FieldPattern, matchingNames } from './field-patterns.ts';
 import { type Retyping, retyping, withStepHint } from './retype.ts';
 
+/** Fields to unpivot, with the keys that their rows get. */
 export interface UnpivotGroup<Row = AnyRow> {
   readonly field: FieldPattern<Row>;
   /** What the key fields get. After a regular expression, `$1` and `$<name>` in text stand for its groups. */
   readonly keys: Readonly<Record<string, Value>>;
 }
 
+/** The options of `unpivot`. */
 export interface UnpivotOptions {
   /** The fields that say where a value came from. By default those that the groups name, or else `key`. */
   readonly key?: string | Field | readonly (string | Field)[];

@@ -28,6 +28,7 @@ import {
 
 const MOMENTS = ['after commit', 'immediately'] as const;
 
+/** The options of `execute`. */
 export interface ExecuteOptions extends BatchSize {
   /**
    * `after commit`, the default, runs all the statements in one transaction once every target has been committed, and

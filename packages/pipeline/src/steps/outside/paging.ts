@@ -4,6 +4,7 @@ import { DataError, isPlainObject, type JsonValue, type Notify, quote, RunError,
 /** The way to a part of a JSON document: keys joined by dots, or a list of them. */
 export type JsonPath = string | readonly (string | number)[];
 
+/** One answer of a JSON API, as a paging function gets it. */
 export interface JsonPage {
   /** Where it came from, after any redirects. */
   readonly url: URL;
@@ -17,6 +18,7 @@ export interface JsonPage {
 /** A URL, which may be relative to the page's, or nothing after the last page. */
 type NextUrl = string | URL | null | undefined | false;
 
+/** How `httpJson` finds the next page. */
 export type Paging =
   /** The `Link` header. */
   | 'link'

@@ -30,6 +30,7 @@ import {
   rethrowIn,
 } from './statements.ts';
 
+/** The options of `query`. */
 export type QueryOptions = BatchSize;
 
 type Fields = NonNullable<StoreTable['fields']>;

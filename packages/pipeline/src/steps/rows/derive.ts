@@ -6,6 +6,7 @@ import type { Edge } from '../../graph/table.ts';
 import { eachRow, KEPT, LEFT_OUT, type Outcome, type RowOptions } from './each-row.ts';
 import { checkRowOptions, type RowFunction } from './row-step.ts';
 
+/** The options of `derive`. */
 export interface DeriveOptions extends RowOptions {
   /** With a type, rows go on at once. Without, they wait until all the values have shown theirs. */
   type?: FieldType;

@@ -9,7 +9,7 @@ import { evenPartsOf } from '../../graph/parts-of.ts';
 import { placeOfTrace, Records } from '../../graph/records.ts';
 import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk } from '../../graph/table.ts';
-import { inOrder, Slots } from './in-order.ts';
+import { CallLimit, inOrder } from './in-order.ts';
 
 /** How to call a function of a row. */
 export interface RowOptions {
@@ -95,12 +95,12 @@ export function eachRow(
     }
   }
 
-  const slots = new Slots(concurrency);
+  const limit = new CallLimit(concurrency);
   async function begin(chunk: Chunk): Promise<{ done: Promise<Outcome> }> {
     const input = Records.of(chunk, scope.presenters);
     const calls: Promise<unknown>[] = [];
     for (const [row, record] of rowsFor(chunk, input).entries()) {
-      const { done } = await slots.start(async () => {
+      const { done } = await limit.start(async () => {
         try {
           throwIfAborted(scope.signal);
           return capture(await fn(record, new StepContext(scope, input.traceAt(row))));

@@ -5,6 +5,7 @@ import type { AnyRow, FieldNames, Operator } from '../../graph/operator.ts';
 import { typed } from '../../graph/typed.ts';
 import { checkOptionNames } from '../check-options.ts';
 
+/** The options of `flatten`. */
 export interface FlattenOptions {
   /** Between a parent's name and a child's. The default is two underscores. */
   separator?: string;

@@ -4,7 +4,7 @@ import type { StepScope } from '../../graph/scope.ts';
 const MOST_ROWS_UNDER_WAY = 16_384;
 
 /** Lets at most so many calls be under way. */
-export class Slots {
+export class CallLimit {
   #free: number;
   #onFree: (() => void) | undefined;
 

@@ -6,7 +6,7 @@ import type { StepScope } from '../../graph/scope.ts';
 import type { Chunk } from '../../graph/table.ts';
 import { tagged, untagged } from '../../graph/tagged.ts';
 import { checkPositive } from '../check-options.ts';
-import { inOrder, Slots } from './in-order.ts';
+import { CallLimit, inOrder } from './in-order.ts';
 
 /** An array of rows, nothing, or a generator of arrays of rows. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a method that only collects rows returns nothing
@@ -50,13 +50,13 @@ async function* concurrently(
   scope: StepScope,
 ): AsyncGenerator<Records> {
   const { concurrency = 1 } = processor;
-  const slots = new Slots(concurrency);
+  const limit = new CallLimit(concurrency);
   const all = async (input: Records): Promise<Records[]> => {
     const outputs: Records[] = [];
     for await (const output of processed(processor, input, scope)) outputs.push(output);
     return outputs;
   };
-  for await (const outputs of inOrder(inputs, concurrency, scope, (input) => slots.start(() => all(input))))
+  for await (const outputs of inOrder(inputs, concurrency, scope, (input) => limit.start(() => all(input))))
     yield* outputs;
 }
 

@@ -22,6 +22,7 @@ export interface BatchStepOptions {
   checkSize?: boolean;
 }
 
+/** A function of the whole table, for `batchStep`. */
 export type BatchFunction<Row = AnyRow> = {
   call(rows: Row[], context: Context): readonly object[] | Promise<readonly object[]>;
 }['call'];

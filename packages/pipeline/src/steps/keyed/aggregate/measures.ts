@@ -22,6 +22,7 @@ export const AGGREGATES = [
   'counters',
 ] as const;
 
+/** The functions of `aggregate` and `join`. */
 export type AggregateName = (typeof AGGREGATES)[number];
 
 /** One function and its field, as in `{ sum: 'amount' }`. `{ count: true }` counts rows. */

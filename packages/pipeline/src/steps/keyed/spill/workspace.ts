@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { RunError, Spool, throwIfAborted } from '@decant/core';
 import type { Entry } from './entries.ts';
 
+/** What every step that goes by a key takes. */
 export interface MemoryOptions {
   /** The bytes of keys, groups or rows that are held to look up, past which they go to a temporary file: 32 MiB by default, 1 GiB at most. */
   memory?: number;
