@@ -25,8 +25,10 @@ const node = defineConfig({
   dts: { eager: true },
   // TypeScript 6 loads neither unless it is asked to, and the bundler drops such lines from the source.
   banner: { dts: '/// <reference types="node" />\n/// <reference lib="esnext.disposable" />' },
-  // Fails the build if a workspace uses a package that the root doesn't depend on.
-  deps: { onlyBundle: [] },
+  // Fails the build if a workspace uses a package that the root doesn't depend on. Commander is bundled, because
+  // loading its files would add 10 ms to every command.
+  deps: { onlyBundle: ['commander'] },
+  copy: { from: 'node_modules/commander/LICENSE', rename: 'commander.LICENSE' },
   outputOptions: {
     // Node parses all that it loads at every start. Names stay, for stack traces.
     comments: false,

@@ -106,7 +106,7 @@ export const FILE_JOBS: Record<string, Job> = {
     },
   ],
 
-  async 'audit --check, a tenth of the rows'(setting) {
+  async 'audit --checks-only, a tenth of the rows'(setting) {
     const [part, schema] = [partOf(setting, 10).csv, setting.path('schema.json')];
     writeFileSync(schema, run(decant('describe', part, '--to', 'schema')).stdout);
     // Frictionless knows only T between a date and its time.
@@ -114,7 +114,7 @@ export const FILE_JOBS: Record<string, Job> = {
     return [
       {
         name: 'Decant',
-        command: decant('audit', part, '--check', schema),
+        command: decant('audit', part, '--check', schema, '--checks-only'),
         check: (out) => assert.match(out, /passed: (\d+) of \1/),
       },
       {

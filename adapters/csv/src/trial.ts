@@ -28,7 +28,18 @@ export interface Trial {
   readonly strays: number;
 }
 
-export function tryDialect({ text, isComplete }: Sample, dialect: ScannerDialect): Trial {
+const trials = new WeakMap<Sample, Map<string, Trial>>();
+
+/** Sniffing asks for most trials more than once, and before the scanner is compiled each takes milliseconds. */
+export function tryDialect(sample: Sample, dialect: ScannerDialect): Trial {
+  const known = trials.get(sample) ?? new Map<string, Trial>();
+  const key = JSON.stringify(dialect);
+  const trial = known.get(key) ?? runTrial(sample, dialect);
+  trials.set(sample, known.set(key, trial));
+  return trial;
+}
+
+function runTrial({ text, isComplete }: Sample, dialect: ScannerDialect): Trial {
   const bytes = Buffer.from(`${text}${' '.repeat(SPARE_BYTES)}`);
   const scanned = new Scanner(dialect).scan({ bytes, length: bytes.length - SPARE_BYTES, isLast: isComplete });
   const { bounds, rowStarts, positions } = scanned;

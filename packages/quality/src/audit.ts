@@ -5,6 +5,7 @@ import {
   type Notice,
   type ReadOptions,
   type ReshapeOptions,
+  RunError,
   reshaped,
   reshapingSteps,
   runSteps,
@@ -29,6 +30,8 @@ import { TableStatistics } from './threads/table-statistics.ts';
 export interface AuditOptions extends ReadOptions, ReshapeOptions, Control {
   /** Checks to run. A failure is in the result, and is not thrown. */
   check?: Checks;
+  /** Runs the checks and gathers no statistics, which is several times faster. `fields` and `findings` are then empty. */
+  checksOnly?: boolean;
   /** Lets the checks pass with no rows. */
   allowEmpty?: boolean;
   /** Probes of your own, which see the same rows. */
@@ -59,6 +62,7 @@ interface Job {
   readonly control: Control;
   readonly expectedRows: () => number;
   readonly loaded: LoadedChecks | undefined;
+  readonly checksOnly: boolean | undefined;
   readonly allowEmpty: boolean | undefined;
   readonly probes: Probes;
   readonly reshaping: ReshapeOptions;
@@ -66,8 +70,20 @@ interface Job {
 
 /** The statistics of every field, what is remarkable in them, and the outcome of any checks. */
 export async function audit(from: SourceLike, options: AuditOptions = {}): Promise<Audit> {
-  const { signal, onProgress, check, allowEmpty, probes = {}, exclude, rename, names, ...reading } = options;
+  const {
+    signal,
+    onProgress,
+    check,
+    checksOnly,
+    allowEmpty,
+    probes = {},
+    exclude,
+    rename,
+    names,
+    ...reading
+  } = options;
   checkReshapeOptions(options);
+  if (checksOnly && check === undefined) throw new RunError('INVALID_OPTION', '--checks-only needs --check.');
   const loaded = check === undefined ? undefined : await loadChecks(check);
   let expectedRows = 0;
   const control: Control = {
@@ -81,6 +97,7 @@ export async function audit(from: SourceLike, options: AuditOptions = {}): Promi
     control,
     expectedRows: () => expectedRows,
     loaded,
+    checksOnly,
     allowEmpty,
     probes,
     reshaping: { exclude, rename, names },
@@ -99,7 +116,7 @@ async function auditRows(input: SourceStream, job: Job): Promise<Audit> {
   await input.initialize(control);
   const steps = startSteps(reshapingSteps(job.reshaping), input.fields);
   const fields = steps.at(-1)?.fields ?? input.fields;
-  const statistics = new TableStatistics(fields);
+  const statistics = new TableStatistics(job.checksOnly ? [] : fields);
   const ownProbes = probing(probes).start(fields);
   const checker =
     loaded && new Checker(loaded.checks, fields, { checked: input, folder: loaded.folder, signal, allowEmpty });

@@ -25,7 +25,7 @@ interface AuditFlags extends AuditOptions, ReadingFlags, RedisFlags {
   suggest?: boolean;
 }
 
-async function render({ dataset, rowCount, fields, findings, checks }: Audit): Promise<string> {
+async function render({ dataset, rowCount, schema, fields, findings, checks }: Audit): Promise<string> {
   const column = (heading: string, cellOf: (summary: FieldSummary) => string, alignsRight = false): TableColumn => ({
     heading: [heading],
     cells: fields.map(cellOf),
@@ -43,8 +43,9 @@ async function render({ dataset, rowCount, fields, findings, checks }: Audit): P
     column('spread', ({ histogram, topValues }) => sparkline((histogram ?? topValues).map(({ count }) => count))),
   ];
   const parts = [
-    printable(`${dataset}: ${counted(rowCount, 'row')}, ${counted(fields.length, 'field')}`),
-    await drawTable(columns, (hidden) => `Not shown: ${hidden}. A wider terminal, --json or --html has them.`),
+    printable(`${dataset}: ${counted(rowCount, 'row')}, ${counted(schema.fields.length, 'field')}`),
+    fields.length > 0 &&
+      (await drawTable(columns, (hidden) => `Not shown: ${hidden}. A wider terminal, --json or --html has them.`)),
     findings.map(({ field, message }) => printable(`${field}: ${message}`)).join('\n'),
     checkLines(checks),
   ];
@@ -65,6 +66,7 @@ export const auditCommand: CommandSpec<AuditFlags> = {
       command
         .argument('<source>', 'what to audit')
         .option('--check <file>', 'run these checks, or any Table Schema; a failure exits with 1')
+        .option('--checks-only', 'run the checks and gather no statistics, which is faster')
         .option('--allow-empty', 'let the checks pass with no rows')
         .option('--suggest', 'print a starting file of checks, in place of the table')
         .option('--html <file>', 'also write a report, as one page')
@@ -73,6 +75,8 @@ export const auditCommand: CommandSpec<AuditFlags> = {
   async run([from], { html, junit, suggest, ...flags }, session) {
     if (junit !== undefined && flags.check === undefined)
       throw new RunError('INVALID_OPTION', '--junit needs --check.');
+    if (flags.checksOnly && (suggest || html !== undefined))
+      throw new RunError('INVALID_OPTION', '--suggest and --html need the statistics that --checks-only leaves out.');
     const options = { ...asOptions(flags), ...session.control };
     const workers = workersOf(flags, session);
     const result = workers

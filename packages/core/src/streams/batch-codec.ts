@@ -1,5 +1,4 @@
 // Raw batches as bytes, for spools. These never outlive the process, so the encoding needs no version.
-import { deserialize, serialize } from 'node:v8';
 import { type Column, ValueColumn } from '../batch/column.ts';
 import { bytesIn, joinColumns } from '../batch/join-columns.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
@@ -14,6 +13,9 @@ type EncodedValue = Exclude<Value, object> | Uint8Array | [json: string] | [digi
 type EncodedCells = { values: EncodedValue[] } | (CellBounds & { bytes: Buffer; type: TextType });
 type EncodedColumn = EncodedCells & { original?: EncodedColumn };
 type EncodedBatch = Omit<RawBatch, 'columns'> & { columns: EncodedColumn[] };
+
+/** Loaded on first use, because most runs spool nothing. */
+const v8 = (): typeof import('node:v8') => process.getBuiltinModule('node:v8');
 
 /** A buffer is written whole, once. Cells that use only a small part of theirs are copied out of it first. */
 function compacted(columns: readonly Column[]): Column[] {
@@ -55,11 +57,11 @@ function decodeColumn(column: EncodedColumn, texts: Map<Buffer, TextBuffer>): Co
 }
 
 export function encodeBatch({ names, columns, positions, origin, badRows, optional }: RawBatch): Buffer {
-  return serialize({ names, columns: compacted(columns).map(encodeColumn), positions, origin, badRows, optional });
+  return v8().serialize({ names, columns: compacted(columns).map(encodeColumn), positions, origin, badRows, optional });
 }
 
 export function decodeBatch(bytes: Buffer): RawBatch {
-  const batch: EncodedBatch = deserialize(bytes);
+  const batch: EncodedBatch = v8().deserialize(bytes);
   const texts = new Map<Buffer, TextBuffer>();
   return { ...batch, columns: batch.columns.map((column) => decodeColumn(column, texts)) };
 }

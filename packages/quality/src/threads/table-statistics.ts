@@ -30,6 +30,8 @@ export class TableStatistics {
     this.#fieldCount = fields.length;
     this.#own = new Map(fields.map((field, index) => [index, new FieldStatistics(field, this.#budget)]));
     this.#movable = [...fields.keys()].filter((index) => !['json', 'binary'].includes(fields[index].type));
+    // Text goes first, so that each thread has less code to compile.
+    this.#movable.sort((a, b) => Number(fields[b].type === 'string') - Number(fields[a].type === 'string'));
   }
 
   /** Starts the thread, if so many rows are worth one. */

@@ -19,6 +19,7 @@ const LOCAL_OPTIONS = {
   query: ['--query', 'workers run no SQL that they are sent'],
   parameters: ['--parameter', 'workers run no SQL that they are sent'],
   check: ['--check', 'checks have to see all the rows together'],
+  checksOnly: ['--checks-only', 'checks have to see all the rows together'],
   incremental: ['--incremental', 'workers read whole parts'],
   overlap: ['--overlap', 'workers read whole parts'],
   only: ['--only', 'workers copy one dataset at a time'],
