@@ -165,6 +165,15 @@ test('audit, copy --check and diff exit with 1 when the data fails', async () =>
     stdout: expect.stringContaining('line 3: 3.75 is not at most 3'),
   });
   expect(readFileSync(path('j.xml'), 'utf8')).toMatch(/failures="1".*<failure type="maximum"/s);
+  const [whole, only] = [
+    await run('audit a.csv --check c.yaml --json'),
+    await run('audit a.csv --check c.yaml --json --checks-only'),
+  ];
+  expect([only.code, JSON.parse(only.stdout)]).toEqual([1, { ...JSON.parse(whole.stdout), fields: [], findings: [] }]);
+  expect(await run('audit a.csv --checks-only')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('needs --check'),
+  });
   expect(await run('copy a.csv t.db --check c.yaml')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('nothing was committed'),

@@ -6,7 +6,7 @@ import { budgetFor } from './statistics/budget.ts';
 import { type FieldState, FieldStatistics } from './statistics/field-statistics.ts';
 
 /** The first byte of a part. Raise it with any change to a state's shape, to the hashes or to the budgets. */
-const VERSION = 2;
+const VERSION = 3;
 
 interface Part {
   readonly signature: string;

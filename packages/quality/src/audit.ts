@@ -30,7 +30,7 @@ import { TableStatistics } from './threads/table-statistics.ts';
 export interface AuditOptions extends ReadOptions, ReshapeOptions, Control {
   /** Checks to run. A failure is in the result, and is not thrown. */
   check?: Checks;
-  /** Runs the checks and gathers no statistics, which is several times faster. `fields` and `findings` are then empty. */
+  /** Runs the checks and gathers no statistics, which is faster. `fields` and `findings` are then empty. */
   checksOnly?: boolean;
   /** Lets the checks pass with no rows. */
   allowEmpty?: boolean;

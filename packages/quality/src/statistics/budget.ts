@@ -17,6 +17,6 @@ export function budgetFor(fieldCount: number): Budget {
   return {
     exactValues: within(1000, 1_200_000 / fieldCount, 100_000),
     precision: fieldCount <= 250 ? 18 : 16,
-    sampleSize: within(4096, 2 ** 23 / fieldCount, 2 ** 17),
+    sampleSize: within(4096, 2 ** 21 / fieldCount, 2 ** 17),
   };
 }
