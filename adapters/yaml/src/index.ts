@@ -6,6 +6,7 @@ const yaml: Format = {
   mediaTypes: ['application/yaml', 'application/x-yaml', 'text/yaml'],
   // A directive, or a list whose first item is a mapping.
   recognises: (start) => /^(#.*\r?\n|\r?\n)*(%YAML |(---\s*\n)?- [\w"' -]+:\s)/.test(start),
+  ignoresSizes: true,
   read: async (input, request) => (await import('./list-file.ts')).readList(input, request),
   write: async (output, request, existing) => (await import('./list-file.ts')).writeList(output, request, existing),
 };

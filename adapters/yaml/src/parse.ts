@@ -1,133 +1,35 @@
-// YAML as JSON values. The library's own toJS rounds long decimals, and its guard against aliases refuses ordinary files.
+// YAML as JSON text, which keeps every digit and the order of keys.
+import { DataError, LIMITS, nestedTooDeep, quote, type ReadRequest } from '@decant/core';
 import {
-  type ByteSource,
-  DataError,
-  isPlainObject,
-  type JsonObject,
-  type JsonValue,
-  LIMITS,
-  nestedTooDeep,
-  numberFrom,
-  numberTooLong,
-  quote,
-  type ReadRequest,
-  textOf,
-} from '@decant/core';
-import { openText, readAllBytes } from '@decant/io';
-import {
-  type Alias,
-  isAlias,
-  isMap,
-  isPair,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Node,
-  type Pair,
-  parseAllDocuments,
-  type Scalar,
-} from 'yaml';
+  type AliasEvent,
+  CORE_SCHEMA,
+  type DocumentEvent,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  type MappingEvent,
+  parseEvents,
+  SCALAR_STYLE,
+  type ScalarEvent,
+  type SequenceEvent,
+  YAML11_SCHEMA,
+  YAMLException,
+} from 'js-yaml';
+import type { Piece } from './pieces.ts';
+import { plainScalar, STANDARD_TAGS, taggedScalar } from './scalars.ts';
 
-/** A file is parsed whole, into about a hundred times its size. */
-export const MOST_BYTES = 8 * 2 ** 20;
-/** What aliases may expand a file to, in characters. */
-const MOST_EXPANDED = 16 * MOST_BYTES;
-const CHARACTERS_PER_NODE = 16;
-const CODE = /^(0\d+|\+\d{7,})$/;
-const DECIMAL = /^([-+]?)(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$/;
+type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
 
-/** 00420 is a number to YAML, but not to the person who wrote it. */
-function numberOf({ source = '', value, tag }: Scalar, line: () => number): JsonValue {
-  if (source.length > LIMITS.digits) throw numberTooLong({ line: line() });
-  if (CODE.test(source) && !tag) return source;
-  const [, sign, whole, fraction, exponent = ''] = DECIMAL.exec(source.replaceAll('_', '')) ?? [];
-  if (typeof value === 'bigint') return numberFrom(String(value));
-  if (whole === undefined) return Number(value);
-  return numberFrom(`${sign === '-' ? '-' : ''}${whole || '0'}.${fraction || '0'}${exponent}`);
+interface Node {
+  readonly json: string;
+  /** What `<<` would take from a mapping, or from a list of them: JSON by key. */
+  readonly mappings?: readonly ReadonlyMap<string, string>[];
 }
 
-class Converter {
-  readonly #lines: LineCounter;
-  readonly #textKeys: ReadonlySet<string>;
-  readonly #anchors = new Map<string, { value: JsonValue; size: number }>();
-  #size = 0;
-
-  constructor(lines: LineCounter, textKeys: ReadonlySet<string>) {
-    this.#lines = lines;
-    this.#textKeys = textKeys;
-  }
-
-  valueOf(node: unknown, depth = 0): JsonValue {
-    if (isAlias(node)) return this.#aliased(node);
-    if (isPair(node)) return this.#object([node], depth);
-    if (!isScalar(node) && !isMap(node) && !isSeq(node)) return null;
-    if (depth > LIMITS.depth) throw nestedTooDeep({ line: this.#lineOf(node) });
-    if (node.anchor) this.#anchors.delete(node.anchor);
-    const before = this.#size;
-    this.#size += CHARACTERS_PER_NODE;
-    let value: JsonValue;
-    if (isScalar(node)) value = this.#scalar(node);
-    else if (isMap(node)) value = this.#object(node.items, depth);
-    else value = node.items.map((item) => this.valueOf(item, depth + 1));
-    if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#size - before });
-    return value;
-  }
-
-  #aliased(alias: Alias): JsonValue {
-    const anchor = this.#anchors.get(alias.source);
-    if (!anchor) throw this.#fault(alias, `The alias *${alias.source} has no anchor before it, or is inside its own.`);
-    this.#size += anchor.size;
-    if (this.#size <= MOST_EXPANDED) return anchor.value;
-    const reason = `Aliases expand it past the limit of ${MOST_EXPANDED / 2 ** 20} MiB.`;
-    throw new DataError('LIMIT_EXCEEDED', reason, { line: this.#lineOf(alias) });
-  }
-
-  #scalar(scalar: Scalar): JsonValue {
-    const { value, source = '' } = scalar;
-    this.#size += source.length;
-    if (typeof value === 'number' || typeof value === 'bigint') return numberOf(scalar, () => this.#lineOf(scalar));
-    if (value instanceof Uint8Array) return textOf(value);
-    return value === null || typeof value === 'string' || typeof value === 'boolean' ? value : source;
-  }
-
-  #object(pairs: readonly Pair[], depth: number): JsonObject {
-    const entries = new Map<string, JsonValue>();
-    const own = new Set<string>();
-    for (const { key, value } of pairs) {
-      const converted = this.valueOf(key, depth + 1);
-      const name = isScalar(key) ? (key.source ?? '') : textOf(converted ?? '');
-      if (this.#textKeys.has(name) && isScalar(value) && /^(number|bigint|boolean)$/.test(typeof value.value))
-        value.value = value.source;
-      const item = this.valueOf(value, depth + 1);
-      if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
-        for (const merged of [item].flat()) {
-          if (!isPlainObject(merged)) throw this.#fault(key, 'Only mappings can be merged with <<.');
-          for (const [other, inherited] of Object.entries(merged))
-            if (!entries.has(other)) entries.set(other, inherited);
-        }
-      } else if (own.has(name)) throw this.#fault(key as Node, `The key ${quote(name)} comes twice.`);
-      else {
-        own.add(name);
-        entries.set(name, item);
-      }
-    }
-    return Object.fromEntries(entries);
-  }
-
-  #lineOf(node: Node): number {
-    return this.#lines.linePos(node.range?.[0] ?? 0).line;
-  }
-
-  #fault(node: Node, reason: string): DataError {
-    return new DataError('BAD_SYNTAX', reason, { line: this.#lineOf(node) });
-  }
-}
-
-export async function readText(input: ByteSource, encoding?: string): Promise<{ text: string; encoding: string }> {
-  await readAllBytes(input, MOST_BYTES, 'a YAML file');
-  const source = await openText(input, encoding);
-  return { text: (await readAllBytes(source, 3 * MOST_BYTES, 'a YAML file')).toString(), encoding: source.encoding };
-}
+/** What aliases may add to a piece, in characters. */
+const MOST_EXPANDED = 128 * 2 ** 20;
+const COLLECTION_TAG = /^(!|tag:yaml\.org,2002:(map|seq|set|omap|pairs))$/;
+const ABSENT = -1;
 
 /** The fields that are pinned to text. To YAML, `1.10` and `0x1F` in them would be numbers, and lose their spelling. */
 export function textKeysOf({ types = {}, schema = [] }: ReadRequest): Set<string> {
@@ -135,26 +37,166 @@ export function textKeysOf({ types = {}, schema = [] }: ReadRequest): Set<string
   return new Set(Object.keys(pins).filter((name) => pins[name] === 'string'));
 }
 
-/** The documents in a text, without those that are empty. */
-export function parseYaml(text: string, textKeys: ReadonlySet<string> = new Set()): JsonValue[] {
-  const lineCounter = new LineCounter();
-  const converter = new Converter(lineCounter, textKeys);
-  // A lone CR is a line break in YAML, but not to the library. Its check for repeated keys is quadratic.
-  const documents = parseAllDocuments(text.replace(/\r(?!\n)/g, '\n'), {
-    lineCounter,
-    intAsBigInt: true,
-    uniqueKeys: false,
-    prettyErrors: false,
-  });
-  return documents.flatMap(({ errors, warnings, contents }) => {
-    // A value would lose whatever its unknown tag means.
-    const fault = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-    if (fault) {
-      throw new DataError('BAD_SYNTAX', `The YAML can't be read: ${fault.message}.`, {
-        line: lineCounter.linePos(fault.pos[0]).line,
+/** Converts the pieces of one file, in order. An alias may name an anchor of an earlier one. */
+export class YamlParser {
+  readonly #textKeys: ReadonlySet<string>;
+  readonly #anchors = new Map<string, Node>();
+  #text = '';
+  #events: Event[] = [];
+  #next = 0;
+  /** Of the last node that was met, in the text. */
+  #offset = 0;
+  #expanded = 0;
+  #schema = CORE_SCHEMA;
+  #handles = new Map<string, string>();
+
+  constructor(textKeys: ReadonlySet<string> = new Set()) {
+    this.#textKeys = textKeys;
+  }
+
+  /** The documents, without those that are empty. */
+  parse({ text, line }: Piece): string[] {
+    [this.#text, this.#next, this.#offset, this.#expanded] = [text, 0, 0, 0];
+    try {
+      this.#events = parseEvents(text, { maxDepth: LIMITS.depth + 2 });
+      const documents: string[] = [];
+      while (this.#next < this.#events.length) documents.push(this.#document());
+      return documents.filter((json) => json !== 'null');
+    } catch (error) {
+      if (error instanceof YAMLException) {
+        const place = { line: line + (error.mark?.line ?? 0) };
+        if (error.reason.includes('maxDepth')) throw nestedTooDeep(place);
+        throw new DataError('BAD_SYNTAX', `The YAML can't be read: ${error.reason}.`, place);
+      }
+      if (!(error instanceof DataError)) throw error;
+      throw new DataError(error.code, error.reason, {
+        line: line + text.slice(0, this.#offset).split(/\r\n?|\n/).length - 1,
       });
+    } finally {
+      this.#events = [];
     }
-    const value = converter.valueOf(contents);
-    return value === null ? [] : [value];
-  });
+  }
+
+  #document(): string {
+    const { directives } = this.#events[this.#next++] as DocumentEvent;
+    const isOlder = directives.some((each) => each.kind === 'yaml' && each.version === '1.1');
+    this.#schema = isOlder ? YAML11_SCHEMA : CORE_SCHEMA;
+    this.#handles = new Map([['!!', STANDARD_TAGS]]);
+    for (const each of directives) if (each.kind === 'tag') this.#handles.set(each.handle, each.prefix);
+    let json = 'null';
+    while (!this.#takesEnd()) json = this.#node().json;
+    return json;
+  }
+
+  #takesEnd(): boolean {
+    if (this.#events[this.#next].type !== EVENT_ID.POP) return false;
+    this.#next++;
+    return true;
+  }
+
+  /** `key` is that of which it is the value. */
+  #node(key?: string): Node {
+    const event = this.#events[this.#next++] as NodeEvent | AliasEvent;
+    const anchor = event.anchorStart === ABSENT ? undefined : this.#text.slice(event.anchorStart, event.anchorEnd);
+    if (event.type === EVENT_ID.ALIAS) return this.#aliased(event, anchor ?? '');
+    this.#offset = Math.max(
+      this.#offset,
+      event.type === EVENT_ID.SCALAR ? event.valueStart : event.start,
+      event.tagStart,
+    );
+    if (anchor !== undefined) this.#anchors.delete(anchor);
+    const tag = this.#tagOf(event);
+    let node: Node;
+    if (event.type === EVENT_ID.SCALAR) node = { json: this.#scalar(event, tag, key) };
+    else if (tag !== undefined && !COLLECTION_TAG.test(tag)) throw this.#misfit(event);
+    else node = event.type === EVENT_ID.MAPPING ? this.#mapping() : this.#list(key === '<<' || anchor !== undefined);
+    if (anchor !== undefined) this.#anchors.set(anchor, node);
+    return node;
+  }
+
+  #aliased({ anchorStart }: AliasEvent, name: string): Node {
+    this.#offset = anchorStart;
+    const node = this.#anchors.get(name);
+    if (!node) throw new DataError('BAD_SYNTAX', `The alias *${name} has no anchor before it, or is inside its own.`);
+    this.#expanded += node.json.length;
+    if (this.#expanded <= MOST_EXPANDED) return node;
+    throw new DataError('LIMIT_EXCEEDED', `Aliases expand it past the limit of ${MOST_EXPANDED / 2 ** 20} MiB.`);
+  }
+
+  #tagOf({ tagStart, tagEnd }: NodeEvent): string | undefined {
+    if (tagStart === ABSENT) return undefined;
+    const tag = this.#text.slice(tagStart, tagEnd);
+    if (tag === '!') return tag;
+    return tag.startsWith('!<')
+      ? tag.slice(2, -1)
+      : tag.replace(/^!([\w-]*!)?/, (handle) => this.#handles.get(handle) ?? handle);
+  }
+
+  /** A value would lose whatever its tag means. */
+  #misfit({ tagStart, tagEnd }: NodeEvent): DataError {
+    return new DataError(
+      'BAD_SYNTAX',
+      `The tag ${quote(this.#text.slice(tagStart, tagEnd))} is unknown, or doesn't fit its value.`,
+    );
+  }
+
+  #scalar(event: ScalarEvent, tag: string | undefined, key: string | undefined): string {
+    const source = getScalarValue(this.#text, event);
+    if (tag === undefined) {
+      if (event.style !== SCALAR_STYLE.PLAIN) return JSON.stringify(source);
+      return plainScalar(source, this.#schema, key !== undefined && this.#textKeys.has(key));
+    }
+    const json = taggedScalar(source, tag, this.#schema);
+    if (json === undefined) throw this.#misfit(event);
+    return json;
+  }
+
+  #list(mayBeMerged: boolean): Node {
+    let mappings: ReadonlyMap<string, string>[] | undefined = mayBeMerged ? [] : undefined;
+    let items = '';
+    while (!this.#takesEnd()) {
+      const item = this.#node();
+      items += items ? `,${item.json}` : item.json;
+      if (mappings && item.mappings && item.json[0] === '{') mappings.push(item.mappings[0]);
+      else mappings = undefined;
+    }
+    return { json: `[${items}]`, mappings };
+  }
+
+  /** A scalar is a name as it is written, whatever it would be as a value. */
+  #key(): string {
+    const event = this.#events[this.#next];
+    if (event.type !== EVENT_ID.SCALAR) {
+      const { json } = this.#node();
+      return json[0] === '"' ? JSON.parse(json) : json;
+    }
+    if (event.anchorStart !== ABSENT || event.tagStart !== ABSENT) this.#node();
+    else this.#next++;
+    this.#offset = Math.max(this.#offset, event.valueStart);
+    return getScalarValue(this.#text, event);
+  }
+
+  #mapping(): Node {
+    const entries = new Map<string, string>();
+    let inherited: Set<string> | undefined;
+    while (!this.#takesEnd()) {
+      const event = this.#events[this.#next];
+      const key = this.#key();
+      if (key === '<<' && event.type === EVENT_ID.SCALAR && event.style === SCALAR_STYLE.PLAIN) {
+        const { mappings } = this.#node(key);
+        if (!mappings) throw new DataError('BAD_SYNTAX', 'Only mappings can be merged with <<.');
+        inherited ??= new Set();
+        for (const [other, json] of mappings.flatMap((mapping) => [...mapping])) {
+          if (entries.has(other)) continue;
+          entries.set(other, json);
+          inherited.add(other);
+        }
+      } else if (entries.has(key) && !inherited?.delete(key)) {
+        throw new DataError('BAD_SYNTAX', `The key ${quote(key)} comes twice.`);
+      } else entries.set(key, this.#node(key).json);
+    }
+    let members = '';
+    for (const [key, json] of entries) members += `${members && ','}${JSON.stringify(key)}:${json}`;
+    return { json: `{${members}}`, mappings: [entries] };
+  }
 }

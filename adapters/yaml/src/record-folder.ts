@@ -5,8 +5,8 @@ import {
   type Connection,
   DataError,
   inDataset,
-  isPlainObject,
   type JsonObject,
+  parseJson,
   quote,
   type RawBatch,
   type ReadRequest,
@@ -14,9 +14,10 @@ import {
   RunError,
   type Table,
 } from '@decant/core';
-import { filePlace, isSameFile, realPathOf, unlessMissing } from '@decant/io';
+import { filePlace, isSameFile, openText, realPathOf, unlessMissing } from '@decant/io';
 import { restoreIfInterrupted } from './folder-swap.ts';
-import { parseYaml, readText, textKeysOf } from './parse.ts';
+import { textKeysOf, YamlParser } from './parse.ts';
+import { piecesOf } from './pieces.ts';
 import { listFolder } from './record-files.ts';
 import { RecordTransaction } from './record-transaction.ts';
 
@@ -24,8 +25,11 @@ async function readRecord(path: string, request: ReadRequest): Promise<JsonObjec
   try {
     const input = await (await filePlace(path)).input();
     if (!input) throw new RunError('CHANGED_MEANWHILE', 'The file was removed while its folder was being read.');
-    const [record = {}, ...others] = parseYaml((await readText(input, request.encoding)).text, textKeysOf(request));
-    if (isPlainObject(record) && others.length === 0) return record;
+    for await (const piece of piecesOf(await openText(input, request.encoding))) {
+      const [record = '{}', ...others] = new YamlParser(textKeysOf(request)).parse(piece);
+      if (record[0] !== '{' || others.length > 0) break;
+      return parseJson(record) as JsonObject;
+    }
     throw new DataError('BAD_ROW', 'The file is not one mapping, so it is not a record.');
   } catch (error) {
     throw inDataset(error, path);

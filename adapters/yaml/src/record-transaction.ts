@@ -23,7 +23,7 @@ import {
 } from '@decant/io';
 import { swapIn } from './folder-swap.ts';
 import { listFolder, namesByKey, nextNumber } from './record-files.ts';
-import { stringifyYaml } from './stringify.ts';
+import { mappingsOf } from './stringify.ts';
 
 /** Each file is synced, and the disk does many at once about as fast as one. */
 const FILES_AT_ONCE = 32;
@@ -83,7 +83,7 @@ export class RecordTransaction implements Transaction {
   }
 
   async #write(batch: Batch): Promise<void> {
-    const records = batch.records();
+    const records = mappingsOf(batch);
     const names = namesByKey(batch) ?? records.map(() => `record_${this.#number++}.yml`);
     for (let start = 0; start < records.length && !this.#isAborted; start += FILES_AT_ONCE) {
       const writes = records
@@ -94,9 +94,9 @@ export class RecordTransaction implements Transaction {
     }
   }
 
-  async #writeFile(name: string | undefined, record: object): Promise<void> {
+  async #writeFile(name: string | undefined, record: string): Promise<void> {
     if (name === undefined) throw new DataError('BAD_VALUE', 'A key is too long to be the name of a file.');
-    await writeFile(join(this.#staging, name), stringifyYaml(record), { flag: 'wx', flush: true }).catch((error) => {
+    await writeFile(join(this.#staging, name), record, { flag: 'wx', flush: true }).catch((error) => {
       if (codeOf(error) !== 'EEXIST') rethrowPlainly(error);
       throw new DataError('CONSTRAINT_VIOLATED', `Two records have the key that names the file ${quote(name)}.`);
     });

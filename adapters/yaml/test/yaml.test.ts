@@ -25,6 +25,9 @@ describe('a file', () => {
     ['-.5', -0.5],
     ['12345678901234567890', 12345678901234567890n],
     ['0.12345678901234567891', new Decimal('0.12345678901234567891')],
+    ['0x20000000000001', 2n ** 53n + 1n],
+    ['-.inf', Number.NEGATIVE_INFINITY],
+    ['!!int "007"', 7],
     ['~', null],
     ['!!timestamp 2024-01-31', '2024-01-31'],
   ])('reads %s without loss', async (text, value) => {
@@ -36,6 +39,32 @@ describe('a file', () => {
     expect([rows.length, rows[500]]).toEqual([501, [1, 3]]);
   });
 
+  test('reads the numbers and booleans of version 1.1, if it is named', async () => {
+    expect((await read('%YAML 1.1\n---\n- {a: no, b: 1_000, c: 1:30, d: -010, e: 0b11}')).rows).toEqual([
+      [false, 1000, 90, -8, 3],
+    ]);
+  });
+
+  test('keeps the order of fields whose names are numbers', async () => {
+    const at = scratch({ 'a.yml': '- {name: x, 2021: 1, 2020: 2}' });
+    await copy(at('a.yml'), at('b.yml'));
+    expect(readFileSync(at('b.yml'), 'utf8')).toBe('- name: x\n  "2021": 1\n  "2020": 2\n');
+  });
+
+  test('reads and extends a long list in pieces, which share anchors and count lines', async () => {
+    const list = `---\n- &base {a: 1}\n${'- <<: *base\n  text: |+\n    - x\n\n'.repeat(6000)}`;
+    const path = scratch({ 'a.yml': list })('a.yml');
+    await copy(fromRecords([{ a: 2 }]), path, { mode: 'append' });
+    expect(readFileSync(path, 'utf8')).toBe(`${list}- a: 2\n`);
+    const { rows } = await read(`${list}---\na: 3\nlist:\n${'- 1\n'.repeat(20_000)}`);
+    expect([rows.length, new Set(rows.slice(1, -1).map(String)), rows[6001][0]]).toEqual([
+      6002,
+      new Set(['1,- x\n\n,']),
+      3,
+    ]);
+    await expect(read(`${list}- {a: 1, a: 2}`)).rejects.toThrow(/line 24003.*twice/);
+  });
+
   const laughs = Array.from({ length: 12 }, (_, n) => `- &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join('\n');
   test.each([
     ['a repeated key', '- a: 1\n  a: 2', /line 2.*twice/],
@@ -44,7 +73,8 @@ describe('a file', () => {
     ['a circular alias', '- &a {b: *a}', /inside its own/],
     ['runaway aliases', `- &a0 x\n${laughs}`, /Aliases expand/],
     ['plain text', 'just words', /one value/],
-    ['too many bytes', `#${' '.repeat(9 << 20)}`, /8 MiB/],
+    ['too many bytes', `#${' '.repeat(17 << 20)}`, /16 MiB/],
+    ['too many levels', '['.repeat(5000), /200 levels/],
   ])('refuses %s', async (_, text, message) => {
     await expect(read(text)).rejects.toThrow(message);
   });
