@@ -5,7 +5,7 @@ const UNSEEN = new Set(['script', 'style', 'template', 'noscript']);
 const BLOCK = /^(p|div|li|[uod]l|d[td]|h[1-6r]|tr|table|caption|blockquote|pre|section|address|figure|details)$/;
 const STRUCK = /^(s|del|strike)$/;
 const MARKS: Readonly<Record<string, string>> = { sup: '^', sub: '_' };
-const COLLAPSIBLE = /[ \t\n\f\r]+/g;
+const COLLAPSIBLE = /[ \t\n\f\r]{2,}|[\t\n\f\r]/g;
 
 function isHidden({ name, attribs }: Element): boolean {
   return (
@@ -33,19 +33,31 @@ function controlText(element: Element): string | undefined {
 
 /** The text that a browser shows for a cell: spaces collapsed, a line for each `<br>` or block, hidden parts left out. */
 export function shownText(cell: Element): string {
+  const [first] = cell.children;
+  if (cell.children.length === 1 && first.type === 'text') return first.data.replace(COLLAPSIBLE, ' ').trim();
   let text = '';
+  // Kept apart, because looking at the end of the text would copy all of it.
+  let last = '\n';
   let isSpaceDue = false;
+  /** What goes before the next words, if they are a number. */
+  let mark = '';
   const pictures: string[] = [];
-  const isAtLineStart = (): boolean => text === '' || text.endsWith('\n');
+  const put = (characters: string): void => {
+    text += characters;
+    last = characters.at(-1) ?? last;
+  };
+  const endLine = (): void => put(last === '\n' ? '' : '\n');
   const add = (words: string): void => {
-    text += isSpaceDue && !isAtLineStart() ? ` ${words}` : words;
-    isSpaceDue = false;
+    if (mark && /^[-−]?\d/.test(words)) put(mark);
+    put(isSpaceDue && last !== '\n' ? ` ${words}` : words);
+    [isSpaceDue, mark] = [false, ''];
   };
   const addCollapsed = (data: string): void => {
-    const [, before, words, after] = /^( ?)(.*?)( ?)$/s.exec(data.replace(COLLAPSIBLE, ' ')) ?? [];
-    isSpaceDue ||= before !== '';
+    const collapsed = data.replace(COLLAPSIBLE, ' ');
+    const words = collapsed.replace(/^ | $/g, '');
+    isSpaceDue ||= collapsed.startsWith(' ');
     if (words) add(words);
-    isSpaceDue ||= after !== '';
+    isSpaceDue ||= collapsed.endsWith(' ');
   };
   const visit = (node: Node, depth: number, isPreformatted: boolean): void => {
     if (node.type === 'text') (isPreformatted ? add : addCollapsed)(node.data);
@@ -59,13 +71,15 @@ export function shownText(cell: Element): string {
     if (node.name === 'img' && node.attribs.alt) pictures.push(node.attribs.alt);
     // A price that is struck out must not run into the one after it.
     const isBlock = BLOCK.test(node.name) || (STRUCK.test(node.name) && hasDigits(node));
-    if (node.name === 'br' || (isBlock && !isAtLineStart())) text += '\n';
+    if (node.name === 'br') put('\n');
+    if (isBlock) endLine();
     // Run together, 10² or a figure with a footnote would read as another number.
-    const followsDigit = Object.hasOwn(MARKS, node.name) && !isSpaceDue && /\d/.test(text.slice(-1));
-    if (followsDigit && /^[-−]?\d/.test(shownText(node))) add(MARKS[node.name]);
+    const isMarked = Object.hasOwn(MARKS, node.name) && !isSpaceDue && /\d/.test(last);
+    if (isMarked) mark = MARKS[node.name];
     if (node.name === 'td' || node.name === 'th') isSpaceDue = true;
     for (const child of node.children) visit(child, depth + 1, isPreformatted || node.name === 'pre');
-    if (isBlock && !isAtLineStart()) text += '\n';
+    if (isMarked) mark = '';
+    if (isBlock) endLine();
   };
   for (const child of cell.children) visit(child, 0, false);
   // Beside text, a picture is an ornament such as a flag. Alone, it is the value.
@@ -74,6 +88,8 @@ export function shownText(cell: Element): string {
 
 /** The text of a cell that Decant wrote, in which every space counts. One that was given markup since is as shown. */
 export function exactText(cell: Element): string {
+  const [first] = cell.children;
+  if (cell.children.length === 1 && first.type === 'text') return first.data;
   if (cell.children.some(isElement)) return shownText(cell);
   return cell.children.map((node) => (node.type === 'text' ? node.data : '')).join('');
 }

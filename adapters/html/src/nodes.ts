@@ -1,7 +1,6 @@
-import type { CheerioAPI } from 'cheerio';
+import type { Element, ChildNode as Node } from 'domhandler';
 
-export type Node = ReturnType<CheerioAPI['root']>[number]['children'][number];
-export type Element = Extract<Node, { attribs: unknown }>;
+export type { Element, Node };
 
 export function isElement(node: Node): node is Element {
   return 'attribs' in node;

@@ -1,11 +1,11 @@
-import { type ByteSource, DataError, grouped } from '@decant/core';
+import type { ByteSource } from '@decant/core';
 import { openText, readAllBytes } from '@decant/io';
-import { load } from 'cheerio';
 import { exactText, shownText } from './cell-text.ts';
 import { childrenNamed, type Element, elementsNamed } from './nodes.ts';
+import { MOST_ELEMENTS, parseTree } from './tree.ts';
 
 /** A page is parsed whole, and each element costs some hundreds of bytes. */
-export const PAGE_LIMITS = { bytes: 32 * 2 ** 20, elements: 1_000_000 } as const;
+export const PAGE_LIMITS = { bytes: 32 * 2 ** 20, elements: MOST_ELEMENTS } as const;
 /** The attribute in which a table that Decant wrote keeps its fields. */
 export const NOTE = 'data-decant';
 
@@ -48,14 +48,6 @@ function nameTables(elements: readonly Element[]): PageTable[] {
   }));
 }
 
-function checkElementCount(text: string): void {
-  const startTag = /<[a-z]/gi;
-  for (let count = 1; startTag.test(text); count++) {
-    if (count <= PAGE_LIMITS.elements) continue;
-    throw new DataError('LIMIT_EXCEEDED', `It has more than the limit of ${grouped(PAGE_LIMITS.elements)} elements.`);
-  }
-}
-
 function endsInTable(text: string): boolean {
   const markup = text.replace(/<!--.*?(-->|$)|<script\b.*?(<\/script|$)/gis, '');
   let open = 0;
@@ -66,29 +58,27 @@ function endsInTable(text: string): boolean {
   return open > 0;
 }
 
-/** With `withOffsets`, each element knows where in the text it lies, at the cost of more memory. */
 export async function parsePage(input: ByteSource, encoding?: string, withOffsets = false): Promise<Page> {
   const bytes = await readAllBytes(input, PAGE_LIMITS.bytes, 'an HTML page');
   // A page whose <meta> can be read as ASCII is not UTF-16, whatever it says. Browsers take it for UTF-8.
   const declared = META_CHARSET.exec(bytes.toString('latin1', 0, HEAD_BYTES))?.[1].replace(/^utf-16.*/i, 'utf-8');
   const source = await openText(input, encoding ?? input.charset ?? declared);
   const text = (await readAllBytes(source, 3 * PAGE_LIMITS.bytes, 'an HTML page')).toString();
-  checkElementCount(text);
-  const [root] = load(text, { sourceCodeLocationInfo: withOffsets, scriptingEnabled: false }).root();
   return {
     text,
     encoding: source.encoding,
     byteOrderMark: source.byteOrderMark,
     declaresEncoding: declared !== undefined || source.byteOrderMark,
-    tables: nameTables(elementsNamed(root.children, 'table')),
+    tables: nameTables(elementsNamed(parseTree(text, withOffsets), 'table')),
     isCutShort: endsInTable(text),
   };
 }
 
 /** Whether a table that is put after this text would be one. */
 export function showsTableAfter(text: string): boolean {
-  const [root] = load(`${text}<table data-probe></table>`, { scriptingEnabled: false }).root();
-  return elementsNamed(root.children, 'table').some(({ attribs }) => 'data-probe' in attribs);
+  return elementsNamed(parseTree(`${text}<table data-probe></table>`), 'table').some(
+    ({ attribs }) => 'data-probe' in attribs,
+  );
 }
 
 /** The table that goes by a name, an index, an id or a caption. */

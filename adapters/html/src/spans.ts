@@ -5,6 +5,7 @@ import { cellsOf, type Element, rowGroupsOf } from './nodes.ts';
 
 const MOST_COLSPAN = 1000;
 const MOST_CELLS = 5_000_000;
+const MOST_CHARACTERS = 128 * 2 ** 20;
 
 export interface LaidRow {
   readonly texts: (string | null)[];
@@ -19,13 +20,14 @@ function spanOf(cell: Element, attribute: 'rowspan' | 'colspan'): number {
   return span >= 0 ? span : 1;
 }
 
-function checkSize(cells: number): void {
-  if (cells <= MOST_CELLS) return;
-  throw new DataError('LIMIT_EXCEEDED', `The table spans more than the limit of ${grouped(MOST_CELLS)} cells.`);
+function checkSize(cells: number, characters = 0): void {
+  if (cells <= MOST_CELLS && characters <= MOST_CHARACTERS) return;
+  const limit = cells > MOST_CELLS ? `${grouped(MOST_CELLS)} cells` : `${MOST_CHARACTERS / 2 ** 20} MiB of text`;
+  throw new DataError('LIMIT_EXCEEDED', `The table spans more than the limit of ${limit}.`);
 }
 
 /** A spanning cell repeats its text. A row span ends with its group, and 0 means just that. */
-function layGroup(rows: readonly Element[], onCells: (count: number) => void): (string | null)[][] {
+function layGroup(rows: readonly Element[], onCells: (count: number, length: number) => void): (string | null)[][] {
   const slots = rows.map((): (string | null)[] => []);
   for (const [top, row] of rows.entries()) {
     let column = 0;
@@ -34,7 +36,7 @@ function layGroup(rows: readonly Element[], onCells: (count: number) => void): (
       const text = shownText(cell) || null;
       const end = column + Math.min(spanOf(cell, 'colspan') || 1, MOST_COLSPAN);
       const bottom = Math.min(top + (spanOf(cell, 'rowspan') || rows.length), rows.length);
-      onCells((end - column) * (bottom - top));
+      onCells((end - column) * (bottom - top), text?.length ?? 0);
       for (let at = top; at < bottom; at++) for (let slot = column; slot < end; slot++) slots[at][slot] ??= text;
       column = end;
     }
@@ -53,12 +55,13 @@ function isHeading(row: Element): boolean {
 }
 
 export function layOut(table: Element): LaidRow[] {
-  let cellCount = 0;
+  let [cellCount, characters] = [0, 0];
   const groups = rowGroupsOf(table);
   const slots = groups.flatMap((rows) =>
-    layGroup(rows, (count) => {
+    layGroup(rows, (count, length) => {
       cellCount += count;
-      checkSize(cellCount);
+      characters += count * length;
+      checkSize(cellCount, characters);
     }),
   );
   const rows = groups.flat();

@@ -43,6 +43,7 @@ describe('reading', () => {
     ['<ul><li>a<li>b</ul>', 'a\nb'],
     ['<span style="display: none">0042</span>x<script>1</script>', 'x'],
     ['10<sup>2</sup>', '10^2'],
+    ['1<sup>1'.repeat(60), `1${'^11'.repeat(59)}^1`],
     ['<pre>a  b</pre>', 'a  b'],
     ['&lt;i&gt; &amp; &euro;', '<i> & €'],
     ['&nbsp;', null],
@@ -91,6 +92,8 @@ describe('reading', () => {
     ['is cut short after an inner table', `<table><tr><td>${table(PEOPLE)}`, /cut short/],
     ['has no table', '<html><p>Please sign in.</p></html>', /no tables/],
     ['has too many elements', table('<td>'.repeat(1_000_001)), /1,000,000 elements/],
+    ['nests without end', '<div>'.repeat(500_000), /nest deeper/],
+    ['repeats a long text', table(`<tr><td colspan=1000>${'x'.repeat(200_000)}`), /128 MiB of text/],
     ['has too many bytes', table(' '.repeat(33 << 20)), /32 MiB/],
     ['spans too much', table(`<tr>${'<td colspan=1000 rowspan=0>x'.repeat(9)}${'<tr>'.repeat(2000)}`), /spans more/],
   ])('refuses a page that %s', async (_, html, message) => {
