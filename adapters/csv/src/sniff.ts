@@ -97,7 +97,7 @@ export async function sniff(text: TextSource, options: ReadRequest, preferred: s
     sniffDelimiter(sample, trialQuote, preferred, options.notify);
   const quote = givenQuote ?? sniffQuote(sample, delimiter, options.notify);
   const unescaped = withoutBackslashes(sample, (some) => tryDelimiter(some, delimiter, quote, true), quote);
-  const skipInitialSpace = hasInitialSpaces(unescaped ?? sample, delimiter, quote);
+  const skipInitialSpace = options.skipInitialSpace ?? hasInitialSpaces(unescaped ?? sample, delimiter, quote);
   const { rows } = tryDelimiter(unescaped ?? sample, delimiter, quote, skipInitialSpace);
   return {
     dialect: {

@@ -42,6 +42,8 @@ export interface ReadRequest extends ReadOptions {
   readonly dataset?: string;
   /** The core applies it. A table with no header takes its names from it. */
   readonly schema?: Field[];
+  /** From a store that records its dialect. Otherwise it is guessed. */
+  readonly skipInitialSpace?: boolean;
   readonly since?: Since;
   /** From `Table.share`: the state of the store to read. */
   readonly snapshot?: string;

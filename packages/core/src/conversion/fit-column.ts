@@ -3,14 +3,15 @@ import { type Column, ValueColumn } from '../batch/column.ts';
 import { packText } from '../batch/pack-text.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { quote } from '../errors.ts';
-import { type Field, type FieldType, isNumeric, isTemporal } from '../field.ts';
+import { type Field, type FieldType, isNumeric } from '../field.ts';
 import { isNumberCell } from '../inference/sheet-text.ts';
 import { looksLikeCode } from '../spelling/numbers.ts';
-import { SHAPE, scanNumber, scanTime, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
+import { scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
 import { Decimal } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
 import type { Value } from '../values/value.ts';
 import { limitCheckFor } from './check-limits.ts';
+import { areAllPlain, isPlainCell, readsPlainly } from './plain-cells.ts';
 import { type Misfit, type TextReader, textReaderFor } from './read-text.ts';
 
 /** Gives a column as a field's type. Cells that would lose something are added to `badCells`. */
@@ -52,20 +53,7 @@ export function hasType(column: Column, type: FieldType): boolean {
 /** Spares the numbers that are already plain the cost of a full reading. */
 function isPlainNumberAt(column: TextColumn, row: number, type: FieldType): boolean {
   const at = column.first + row * column.step;
-  const shape = scanNumber(column.text.view, column.bounds[at], column.bounds[at + 1]);
-  if (shape < 0) return false;
-  const isShort = !(shape & SHAPE.exponent) && column.bounds[at + 1] - column.bounds[at] <= 15;
-  return type === 'decimal' || (type === 'float' ? isShort : (shape & ~SHAPE.negative) <= SHAPE.wholeMask);
-}
-
-/** Text that is a time of this type already, as it is in JSON or a checkpoint, needs no reading. */
-function arePlainTimes({ text, bounds, first, step, length }: TextColumn, type: FieldType): boolean {
-  for (let row = 0, at = first; row < length; row++, at += step) {
-    if (bounds[at] === bounds[at + 1]) continue;
-    const shape = scanTime(text.bytes, bounds[at], bounds[at + 1]);
-    if (shape < 0 || TIME_TYPES[shape & TIME.kindMask] !== type) return false;
-  }
-  return true;
+  return isPlainCell(column.text, column.bounds[at], column.bounds[at + 1], type);
 }
 
 function cellTexts(column: Column): readonly Value[] {
@@ -94,9 +82,8 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
   const markers = new Set(field.missingValues);
   const readSpelt = textReaderFor(field, spelling);
   const readTyped = textReaderFor(field, { decimalMark: '.', utc: spelling.utc });
+  const mayBePlain = !(keepsCodes && isNumeric(type)) && type !== 'json' && type !== 'binary' && readsPlainly(field);
 
-  const takesPlainTimes =
-    isTemporal(type) && !spelling.pattern && !spelling.utc && [...markers].every((marker) => scanTimeText(marker) < 0);
   const convert: ColumnFitter = (column, badCells) => {
     const isText = column instanceof TextColumn;
     const isNumbers = isText && isNumeric(column.type);
@@ -126,7 +113,7 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
     const wasText = isUntyped && column instanceof TextColumn && column.holdsStrings;
     if (type === 'json' && (!wasText || field.scalars)) return new ValueColumn(column.values(), column.original);
     if (type === 'decimal' && column instanceof TextColumn && isNumeric(column.type)) return column.as(type);
-    if (takesPlainTimes && column instanceof TextColumn && column.holdsStrings && arePlainTimes(column, type))
+    if (mayBePlain && column instanceof TextColumn && column.holdsStrings && areAllPlain(column, type))
       return column.as(type);
     const converted = convert(column, badCells);
     if (type !== 'binary') return converted;

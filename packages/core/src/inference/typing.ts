@@ -12,7 +12,12 @@ import { textOf } from '../values/text.ts';
 import type { Verdict } from './verdict.ts';
 
 function typerFor({ field, isPlain, isDeclared, holdsJsonText }: Verdict): ColumnFitter {
-  if (isDeclared) return converterFor(field);
+  if (isDeclared) {
+    const [convert, fit] = [converterFor(field), fitterFor(field)];
+    // Nothing holds the text of a file to the limits that are declared beside it.
+    return (column, badCells) =>
+      (column instanceof TextColumn && column.type === 'untyped' ? fit : convert)(column, badCells);
+  }
   // A column that was found to be numbers, though no value proves its decimal mark, was read with a point.
   const assumesPoint = field.inferred && isNumeric(field.type);
   const fit = fitterFor(assumesPoint ? { ...field, spelling: { decimalMark: '.', ...field.spelling } } : field);
