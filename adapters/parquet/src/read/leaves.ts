@@ -194,7 +194,7 @@ const STORED_AS: Partial<Record<string, RegExp>> = {
 export function leafOf(element: SchemaElement): Leaf {
   const { type, logical_type: logical, converted_type: converted } = element;
   const kind = logical?.type ?? converted;
-  const unit = logical && 'unit' in logical ? logical.unit : converted?.endsWith('MILLIS') ? 'MILLIS' : 'MICROS';
+  const unit = logical?.type && 'unit' in logical ? logical.unit : converted?.endsWith('MILLIS') ? 'MILLIS' : 'MICROS';
   if (STORED_AS[String(kind)]?.test(`${type} ${widthOf(element)}`) === false) {
     throw new DataError('BAD_SYNTAX', `Parquet has no ${kind} that is stored as ${type}.`, { field: element.name });
   }
