@@ -22,6 +22,7 @@ const csvDialect = z.looseObject({
   quoteChar: text,
   escapeChar: text,
   doubleQuote: z.boolean().optional(),
+  skipInitialSpace: z.boolean().optional(),
   commentChar: text,
   nullSequence: text,
   header: z.boolean().optional(),

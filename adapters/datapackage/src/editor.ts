@@ -207,7 +207,7 @@ export class PackageEditor implements Editor {
     if (!old.schema) throw cannotAppend('the resource has no schema');
     let isSpoilt = false;
     const watching: Notify = (notice) => {
-      isSpoilt ||= notice.code === 'KEPT_AS_TEXT';
+      isSpoilt ||= notice.code === 'KEPT_AS_TEXT' || notice.code === 'CONSTRAINT_DROPPED';
       notify(notice);
     };
     const read = (): Promise<Table> => readResource(this.#pack, old, { notify: watching });

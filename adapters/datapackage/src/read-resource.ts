@@ -98,8 +98,14 @@ export async function readResource(pack: Package, resource: Resource, request: R
       yield { ...batch, names, columns: [...columns, ...extras.map(columnOf)], optional };
     }
   }
-  const fields = resource.decant ? described : await settleTypes(described, batches(), request.notify, request.limit);
-  return { ...content, facts, batches, fields: [...fields, ...names.slice(fields.length).map((name) => ({ name }))] };
+  const settled = resource.decant ? described : await settleTypes(described, batches(), request.notify, request.limit);
+  // Where values have types of their own, as in JSON, a field that takes any keeps them.
+  const takesAny = (index: number): boolean =>
+    !isGrid && settled[index].type === 'string' && (schema.fields[index].type ?? 'any') === 'any';
+  const fields = names.map((name, index) =>
+    index >= settled.length || takesAny(index) ? { name, description: settled[index]?.description } : settled[index],
+  );
+  return { ...content, facts, batches, fields };
 }
 
 export function catalogOf(pack: Package): Catalog {

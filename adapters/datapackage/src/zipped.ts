@@ -6,6 +6,9 @@ import { DESCRIPTOR, descriptorIn } from './names.ts';
 import { Package } from './package.ts';
 import { catalogOf } from './read-resource.ts';
 
+/** On CSV, twice as fast as zlib's usual level, for a file that is a twelfth larger. */
+const COMPRESSION_LEVEL = 4;
+
 interface ZippedPackage {
   readonly pack: Package;
   readonly zip?: Zip;
@@ -36,7 +39,7 @@ export async function editZipped(output: ByteSink, existing?: ByteSource): Promi
   return new PackageEditor(pack, async ({ descriptor, written, removed }) => {
     const writer = await ZipWriter.open(output);
     await writer.add(root + DESCRIPTOR, [bytesOfDescriptor(descriptor)]);
-    for (const [path, content] of written) await writer.add(root + path, content);
+    for (const [path, content] of written) await writer.add(root + path, content, COMPRESSION_LEVEL);
     const outdated = new Set([DESCRIPTOR, ...written.keys(), ...removed].map((path) => root + path));
     for (const name of zip?.names ?? []) {
       const file = outdated.has(name) ? undefined : zip?.file(name);

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
 import { openZip, ZipWriter } from '@decant/io';
 import { EDGE_VALUES } from '@decant/testkit';
 import { copy, type Field, fromRecords, openStore, target } from 'decant';
@@ -125,6 +126,56 @@ describe('reading', () => {
     expect((await readAll(packageOf({ path: ['a.csv', 'b.csv'], schema: 's.json' }, files)())).rows).toEqual(both);
   });
 
+  test('joins parts that each are a whole file', async () => {
+    const parts = {
+      'a.csv.gz': gzipSync('name\nann'),
+      'b.csv': '\ufeffname\r\nbob\n',
+      'c.csv': 'name',
+      'd.csv.gz': gzipSync('zoë'),
+    };
+    const at = packageOf({ path: Object.keys(parts), schema: { fields: [NAME] } }, parts);
+    expect((await readAll(at())).rows).toEqual([['ann'], ['bob'], ['zoë']]);
+    await expect(readAll(packageOf({ path: ['a.parquet', 'a.parquet'] }, { 'a.parquet': '' })())).rejects.toThrow(
+      /several parts/,
+    );
+  });
+
+  test('skips the spaces after delimiters only as the dialect says', async () => {
+    const schema = { fields: [ID, NAME] };
+    const names = async (skipInitialSpace: boolean, csv: string) =>
+      (await readOne({ schema, dialect: { skipInitialSpace } }, csv)).rows.map(([, name]) => name);
+    expect(await names(false, 'id, name\n1, ann\n')).toEqual([' ann']);
+    expect(await names(true, 'id,name\n1,ann\n2, bob\n')).toEqual(['ann', 'bob']);
+  });
+
+  test('leaves the values of JSON as they are in a field of any type', async () => {
+    const data = [
+      { id: 1, v: 5 },
+      { id: 2, v: '5' },
+    ];
+    const at = packageOf({ path: undefined, data, schema: { fields: [{ name: 'id' }, { name: 'v', type: 'any' }] } });
+    expect((await readAll(at())).rows).toEqual(data.map(Object.values));
+  });
+
+  test('drops the constraints that values break, and holds an edited resource of its own to them', async () => {
+    const schema = { fields: [ID, { ...NAME, constraints: { maxLength: 2 } }], primaryKey: 'id' };
+    const at = packageOf({ schema }, { 't.csv': 'id,name\n1,ann\n,bo\n' });
+    const { notices } = await copy(at(), at('t.db'));
+    expect(notices.map(({ code, lines }) => [code, lines])).toEqual([
+      ['CONSTRAINT_DROPPED', [3]],
+      ['CONSTRAINT_DROPPED', [2]],
+    ]);
+    const price = { name: 'price', type: 'number', decant: { precision: 5, scale: 2 } };
+    await expect(readOne({ schema: { fields: [price] }, decant: { version: 1 } }, 'price\n1.005\n')).rejects.toThrow(
+      /line 2.*rounded/,
+    );
+  });
+
+  test('takes a marker for null though it looks like a value', async () => {
+    const { rows } = await readOne({ schema: { fields: [ID], missingValues: ['-999'] } }, 'id\n1\n-999\n');
+    expect(rows).toEqual([[1], [null]]);
+  });
+
   test.each([
     '../t.csv',
     'a/../../t.csv',
@@ -197,6 +248,14 @@ describe('writing', () => {
   test('holds new rows to the fields that the old schema requires', async () => {
     const replacing = copy(fromRecords([{ id: 1 }, { id: null }]), `${scratch(SHOP)()}#people`, { mode: 'replace' });
     await expect(replacing).rejects.toThrow(/row 2, field "id".*required/);
+  });
+
+  test('spells infinity as the standard does', async () => {
+    const at = scratch();
+    const fields: Field[] = [{ name: 'n', type: 'decimal' }];
+    await copy(fromRecords([{ n: Number.NEGATIVE_INFINITY }], { fields }), at('datapackage.json#t'));
+    expect(readFileSync(at('data/t.csv'), 'utf8')).toBe('n\n-INF\n');
+    expect((await readAll(at())).rows).toEqual([[Number.NEGATIVE_INFINITY]]);
   });
 
   test('refuses to break a foreign key', async () => {
