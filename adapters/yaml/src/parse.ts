@@ -15,7 +15,7 @@ import {
   YAML11_SCHEMA,
   YAMLException,
 } from 'js-yaml';
-import type { Piece } from './pieces.ts';
+import { LINE_END, type Piece } from './pieces.ts';
 import { plainScalar, STANDARD_TAGS, taggedScalar } from './scalars.ts';
 
 type NodeEvent = ScalarEvent | SequenceEvent | MappingEvent;
@@ -66,11 +66,12 @@ export class YamlParser {
       if (error instanceof YAMLException) {
         const place = { line: line + (error.mark?.line ?? 0) };
         if (error.reason.includes('maxDepth')) throw nestedTooDeep(place);
-        throw new DataError('BAD_SYNTAX', `The YAML can't be read: ${error.reason}.`, place);
+        const content = text.split(LINE_END, place.line - line + 1).at(-1) ?? '';
+        throw new DataError('BAD_SYNTAX', `The YAML can't be read at ${quote(content)}: ${error.reason}.`, place);
       }
       if (!(error instanceof DataError)) throw error;
       throw new DataError(error.code, error.reason, {
-        line: line + text.slice(0, this.#offset).split(/\r\n?|\n/).length - 1,
+        line: line + text.slice(0, this.#offset).split(LINE_END).length - 1,
       });
     } finally {
       this.#events = [];

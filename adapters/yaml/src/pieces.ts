@@ -12,6 +12,7 @@ export interface Piece {
   readonly isLast: boolean;
 }
 
+export const LINE_END = /\r\n?|\n/;
 const PIECE_CHARACTERS = 64 * 1024;
 const MOST_CHARACTERS = 16 * 2 ** 20;
 const CONTENT_LINE = /(?<![^\r\n])(?![ \t]*[#\r\n]|---[ \t]*[\r\n])/g;
@@ -41,7 +42,7 @@ export async function* piecesOf(source: TextSource): AsyncGenerator<Piece> {
     for (let cut = cutOf(text); cut !== undefined; cut = cutOf(text)) {
       const piece = text.slice(0, cut);
       yield { text: piece, line, isLast: false };
-      line += piece.split(/\r\n?|\n/).length - 1;
+      line += piece.split(LINE_END).length - 1;
       text = text.slice(cut);
     }
     if (text.length > MOST_CHARACTERS) {

@@ -69,6 +69,7 @@ describe('a file', () => {
   test.each([
     ['a repeated key', '- a: 1\n  a: 2', /line 2.*twice/],
     ['bad syntax', '- a: 1\n- b: "x', /line 2/],
+    ['a tab for indentation', '- a: 1\n\tb: 2', /line 2.*"\\tb: 2"/],
     ['an unknown tag', '- a: !Ref x', /!Ref/],
     ['a circular alias', '- &a {b: *a}', /inside its own/],
     ['runaway aliases', `- &a0 x\n${laughs}`, /Aliases expand/],
