@@ -21,8 +21,8 @@ import { ColumnWriter, type TypedChunk } from './column-writer.ts';
 
 const MAGIC = Buffer.from('PAR1');
 const MOST_GROUP_ROWS = 1 << 17;
-/** A row group is in memory until it is full. */
-const MOST_GROUP_BYTES = 16 << 20;
+/** A row group is in memory until it is full. So is the footer, which a wide table's small groups would swell. */
+const GROUP_BYTES = { least: 8 << 20, forEachField: 64 << 10, most: 64 << 20 };
 
 /** The last row may be the one that needs a wider type, so finished row groups wait in a spool until it has been seen. */
 export class FileWriter implements FormatWriter {
@@ -34,6 +34,7 @@ export class FileWriter implements FormatWriter {
   readonly #spool = new Spool();
   /** The chunks of each row group, whose bytes are in the spool. */
   readonly #groups: Omit<TypedChunk, 'bytes'>[][] = [];
+  readonly #groupBytes: number;
   #rows = 0;
   #offset = 0n;
 
@@ -41,6 +42,8 @@ export class FileWriter implements FormatWriter {
     if (fields.length === 0) throw new RunError('UNSUPPORTED', 'A Parquet file needs at least one field.');
     const codecs = new Codecs();
     this.fields = plainFields(fields);
+    const { least, forEachField, most } = GROUP_BYTES;
+    this.#groupBytes = Math.min(most, Math.max(least, forEachField * fields.length));
     this.#output = output;
     this.#request = request;
     this.#columns = this.fields.map((field) => new ColumnWriter(field, codecs));
@@ -54,7 +57,7 @@ export class FileWriter implements FormatWriter {
       bytes += column.byteLength;
     }
     this.#rows += batch.length;
-    if (this.#rows >= MOST_GROUP_ROWS || bytes >= MOST_GROUP_BYTES) this.#endGroup();
+    if (this.#rows >= MOST_GROUP_ROWS || bytes >= this.#groupBytes) this.#endGroup();
   }
 
   async finish(): Promise<void> {
