@@ -2,7 +2,7 @@ import { defineConfig } from 'tsdown';
 
 /** Each file costs about a millisecond to load, so what is loaded together goes in one. Earlier ones win. */
 const CHUNKS = {
-  base: /(packages.(core|io)|adapters.\w+).src.(?!sqlite.(insert-worker|bulk-sql))|report.figures/,
+  base: /(packages.(core|io)|adapters.\w+).src.(?!sqlite.(worker|inserter|bulk-sql))|report.figures/,
   quality: /packages.quality.src/,
   pipeline: /packages.pipeline.src/,
 };

@@ -24,6 +24,7 @@ function onServer(
 
 const onPostgres = onServer.bind(null, 'postgres', () => startPostgres({ durable: true }));
 const onMysql = onServer.bind(null, 'mysqld', () => startMysql({ durable: true }));
+const onSqlite: typeof onMysql = (job) => async (setting) => job(setting.path('out.db'), setting);
 const onMongo = onServer.bind(null, 'mongod', startMongo);
 
 async function drop(url: string, dataset: string) {
@@ -42,7 +43,26 @@ export function loading(url: string, setting: Setting): Entrant {
   };
 }
 
-export function exporting(url: string, to: string, setting: Setting): Entrant {
+export /** An append goes to an empty table. An upsert finds half of the rows there, by the first field. */
+function merging(url: string, setting: Setting, mode: 'append' | 'upsert'): Entrant {
+  const to = `${url}#t`;
+  const [{ name }] = JSON.parse(run(decant('describe', setting.csv, '--json')).stdout).fields;
+  const key = mode === 'upsert' ? ['--key', name] : [];
+  return {
+    name: 'Decant',
+    command: decant('copy', setting.csv, to, '--mode', mode),
+    async reset() {
+      await drop(url, 't');
+      run(decant('copy', setting.csv, to, ...key, '--limit', String(Math.ceil(setting.rowCount / 2))));
+      if (mode === 'upsert') return;
+      await using store = openStore(url);
+      await store.dataset('t').truncate();
+    },
+    check: mode === 'append' ? holdsValues(to, setting) : () => void run(decant('diff', setting.csv, to, ...key)),
+  };
+}
+
+function exporting(url: string, to: string, setting: Setting): Entrant {
   run(decant('copy', setting.csv, `${url}#t`));
   return copying(`${url}#t`, to, setting);
 }
@@ -68,9 +88,33 @@ export const DATABASE_JOBS: Record<string, Job> = {
     return [exporting(url, to, setting), writing('psql \\copy', command, to, setting)];
   }),
 
-  'CSV to MySQL': onMysql((url, setting) => [loading(url, setting)]),
+  'CSV to MySQL': onMysql((url, setting) => {
+    run(decant('copy', setting.csv, `${url}#model`, '--limit', '1000'));
+    // LOCAL turns errors into warnings, so empty cells and booleans become zeros.
+    const load = `LOAD DATA LOCAL INFILE '${setting.csv}' INTO TABLE t
+      FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY '' IGNORE 1 LINES`;
+    const command = script('peers/mysql-load', url, load);
+    return [
+      loading(url, setting),
+      { name: 'LOAD DATA LOCAL', command, reset: () => drop(url, 't'), check: holdsRows(`${url}#t`, setting) },
+    ];
+  }),
 
-  'MySQL to CSV': onMysql((url, setting) => [exporting(url, setting.path('out.csv'), setting)]),
+  'MySQL to CSV': onMysql((url, setting) => {
+    const to = setting.path('out.csv');
+    const lines = setting.path('out.ndjson');
+    return [
+      exporting(url, to, setting),
+      writing('mysql2 + JSON.stringify', script('peers/mysql-ndjson', url, lines), lines, setting),
+    ];
+  }),
+
+  ...Object.fromEntries(
+    Object.entries({ SQLite: onSqlite, PostgreSQL: onPostgres, MySQL: onMysql }).flatMap(([name, on]) => [
+      [`CSV appended to ${name}`, on((url, setting) => [merging(url, setting, 'append')])],
+      [`CSV upserted into ${name}`, on((url, setting) => [merging(url, setting, 'upsert')])],
+    ]),
+  ),
 
   'CSV to MongoDB': onMongo((url, setting) => {
     const peer = (name: string, command: Entrant['command']) => ({

@@ -1,3 +1,3 @@
-import { serveInserts } from '@decant/sql/sqlite-worker';
+import { serve } from '@decant/sql/sqlite-worker';
 
-serveInserts();
+serve();

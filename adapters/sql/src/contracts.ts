@@ -158,6 +158,8 @@ export interface Session {
   interrupt?(connect: () => Promise<Session>): Promise<void>;
   /** Streams a SELECT of these columns, as runs of rows. */
   select(sql: string, columns: readonly SqlColumn[]): AsyncIterable<Column[]>;
+  /** The rows of an aggregate over parts of a table, if that is faster than one over all of it. */
+  aggregateInParts?(dataset: string, select: (from: string) => string): Promise<SqlValue[][] | undefined>;
   /** A faster way to every row of a table, if it has one. The columns that aren't inferred must conform. */
   scan?(dataset: string, columns: readonly TableColumn[]): Promise<AsyncIterable<Column[]> | undefined>;
   /** Opens a query of the user's own. */

@@ -11,7 +11,7 @@ import {
   type UntypedField,
 } from '@decant/core';
 import { isHeldAsText, isUntyped } from './columns/column.ts';
-import type { Dialect, Session, SqlColumn, TableShape } from './contracts.ts';
+import type { Dialect, Session, SqlColumn, SqlValue, TableShape } from './contracts.ts';
 
 /** A column's field, as a source declares it. */
 export function sourceField(dialect: Dialect, column: SqlColumn): Field {
@@ -39,12 +39,14 @@ export async function* numbered(
   }
 }
 
-/** The columns whose types say nothing, or hold values of another type in the rows that `from` gives. */
+/** Runs the aggregate that `select` makes for a source of rows. It may give a row for each of several parts. */
+type Aggregate = (select: (from: string) => string) => Promise<SqlValue[][]>;
+
+/** The columns whose types say nothing, or that hold values of another type. */
 export async function columnsToInfer(
   dialect: Dialect,
-  session: Pick<Session, 'lookUp'>,
   columns: readonly SqlColumn[],
-  from: string,
+  aggregate: Aggregate,
   { notify }: Pick<ReadRequest, 'notify'>,
 ): Promise<Set<SqlColumn>> {
   const untyped = columns.filter((column) => isUntyped(dialect, column));
@@ -54,9 +56,9 @@ export async function columnsToInfer(
   );
   // A filter costs less than aggregates, which then see few rows or none. SQLite limits how many ORs can be chained.
   const hasFault = `CASE ${tests.map((test) => `WHEN ${test} THEN 1`).join(' ')} END`;
-  const sql = `SELECT ${tests.map((test) => `MAX(${test})`).join(', ')} FROM ${from} WHERE ${hasFault}`;
-  const [faults] = tests.length > 0 ? await session.lookUp(sql) : [[]];
-  const mixed = doubted.filter((_, index) => Number(faults[index]) === 1);
+  const maxima = tests.map((test) => `MAX(${test})`).join(', ');
+  const parts = tests.length > 0 ? await aggregate((from) => `SELECT ${maxima} FROM ${from} WHERE ${hasFault}`) : [];
+  const mixed = doubted.filter((_, index) => parts.some((faults) => Number(faults[index]) === 1));
   for (const { field, type } of mixed) {
     const message = `${quote(field.name)} is declared as ${type}, but not all its values are of type ${field.type}, so its type is inferred.`;
     notify({ code: 'TYPE_INFERRED', field: field.name, message });
@@ -104,23 +106,26 @@ export async function readTable(
   shape: TableShape,
   request: ReadRequest,
 ): Promise<Table> {
-  const { select, expand, limit } = request;
+  const { dataset = '', select, expand, limit } = request;
   // An expanded field is selected by the names of its parts.
   const selected = shape.columns.filter(({ field }) => expand || (select?.includes(field.name) ?? true));
   const wanted = selected.length > 0 ? selected : shape.columns;
   const rest = `FROM ${shape.sql}${filterFor(dialect, shape.columns, request)}${limit === undefined ? '' : ` LIMIT ${limit}`}`;
   const names = wanted.map(({ name }) => dialect.quote(name)).join(', ');
-  const inferred = await columnsToInfer(dialect, session, wanted, `(SELECT ${names} ${rest}) t`, request);
+  const isWhole = rest === `FROM ${shape.sql}`;
+  const aggregate: Aggregate = async (over) =>
+    (isWhole && (await session.aggregateInParts?.(dataset, over))) ||
+    session.lookUp(over(`(SELECT ${names} ${rest}) t`));
+  const inferred = await columnsToInfer(dialect, wanted, aggregate, request);
   const read = wanted.map((column) => (inferred.has(column) ? asUntyped(column) : column));
   const sql = `SELECT ${selectionOf(dialect, read)} ${rest}`;
-  const isWhole = rest === `FROM ${shape.sql}`;
   return {
     fields: shape.columns.map((column) => (inferred.has(column) ? untypedField(column) : sourceField(dialect, column))),
     share: isWhole ? session.share?.bind(session, shape) : undefined,
     async *batches(partition) {
       if (read.length === 0) return;
       const part = partition && session.rangeOf?.(partition);
-      const scan = isWhole ? await session.scan?.(request.dataset ?? '', read) : undefined;
+      const scan = isWhole ? await session.scan?.(dataset, read) : undefined;
       yield* numbered(
         read.map(({ field }) => field.name),
         scan ?? session.select(part ? `${sql} WHERE ${part.condition}` : sql, read),

@@ -1,5 +1,5 @@
-// Large loads insert on a second thread, which exists only in the build, so these go through the command line.
-import { readdirSync, writeFileSync } from 'node:fs';
+// Large loads and readings use a second thread, which exists only in the build, so these go through the command line.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { copy } from 'decant';
 import { expect, test } from 'vitest';
@@ -58,3 +58,18 @@ test.each([200_000, ROW_COUNT - 1])(
     expect(readdirSync(path())).toEqual(['a.csv']);
   },
 );
+
+test('two threads read a table exactly as one does, and see a stray value in its last row', async () => {
+  const path = scratch();
+  new Sqlite(path('a.db'))
+    .exec(`CREATE TABLE t (id INTEGER, x REAL, code INTEGER, text TEXT);
+      WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 160000)
+      INSERT INTO t SELECT i, i / 7.0, iif(i < 160000, i, 'none'), 'Zoë "' || i FROM n`)
+    .close();
+  await copy(path('a.db'), path('one.ndjson'), { limit: ROW_COUNT });
+  expect(await decant(['copy', path('a.db'), path('two.ndjson')])).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('"code" is declared as INTEGER'),
+  });
+  expect(readFileSync(path('two.ndjson')).equals(readFileSync(path('one.ndjson')))).toBe(true);
+});

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { copy, fromRecords, source, target } from 'decant';
@@ -157,6 +157,28 @@ describe('SQLite', () => {
     await copy(db.at('t'), path('limited.ndjson'), { limit: rows.length });
     expect(readFileSync(path('whole.ndjson'), 'utf8')).toBe(readFileSync(path('limited.ndjson'), 'utf8'));
     expect((await collect(source(db.at('t')).batches())).length).toBeGreaterThan(1);
+  });
+
+  test('a table with a damaged page is an error, not a short table', async () => {
+    const db = await fresh(
+      'CREATE TABLE t (text TEXT)',
+      'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 500) INSERT INTO t SELECT hex(zeroblob(50)) FROM n',
+    );
+    writeFileSync(db.url, readFileSync(db.url).fill(0, statSync(db.url).size - 4096));
+    await expect(db.rows('t')).rejects.toThrow(/malformed|damaged/);
+  });
+
+  test('a source that is closed while it is read is an error, not a short table', async () => {
+    const db = await fresh(
+      'CREATE TABLE t (text TEXT)',
+      'WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 500) INSERT INTO t SELECT hex(zeroblob(5000)) FROM n',
+    );
+    const input = source(db.at('t'));
+    const batches = input.batches();
+    await batches.next();
+    const closing = input.close();
+    await expect(collect(batches)).rejects.toThrow(/closed/);
+    await closing;
   });
 
   test('a batch stays small when the rows become long', async () => {

@@ -33,7 +33,7 @@ export type { Place } from './stores/place.ts';
 export { codeOf, rethrowPlainly, unlessMissing } from './system-error.ts';
 export { serveReadings } from './thread/serve-readings.ts';
 export { splitText } from './thread/split-text.ts';
-export { startThread } from './thread/start-thread.ts';
+export { hasSpareCore, startThread } from './thread/start-thread.ts';
 export { type ToStreamOptions, toStream } from './to-stream.ts';
 export { openZip, type Zip } from './zip/read-zip.ts';
 export { ZipWriter } from './zip/zip-writer.ts';

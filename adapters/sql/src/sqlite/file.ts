@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { DataError, DecantError, messageOf, NO_ROOM, publishSql, RunError } from '@decant/core';
 import { codeOf } from '@decant/io';
@@ -43,10 +44,19 @@ export function runScript(handle: Handle, sql: string): void {
   handle.exec(sql);
 }
 
+const inodes = new WeakMap<Handle, bigint | undefined>();
+
+/** Of its file, just before it was opened. */
+export function inodeOf(handle: Handle): bigint | undefined {
+  return inodes.get(handle);
+}
+
 /** Fails if it is no database. Never read-only: such a connection can't roll back what a killed writer left. */
 export async function openFile(path: string, { create = false } = {}): Promise<Handle> {
   const { default: Sqlite } = await import('better-sqlite3');
+  const stats = await stat(path, { bigint: true }).catch(() => undefined);
   const handle = await patiently(() => new Sqlite(path, { timeout: 0, fileMustExist: !create }));
+  inodes.set(handle, stats?.ino);
   await patiently(() => handle.pragma(`cache_size = -${CACHE_SIZE}`)).catch((error) => {
     handle.close();
     throw error;

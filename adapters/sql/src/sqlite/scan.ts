@@ -1,5 +1,6 @@
 // The library takes longer to hand a value over than SQLite to find it. So a whole table is read in runs of rows, with
 // each column of a run as one JSON array, whose bytes become the cells.
+import { setImmediate } from 'node:timers/promises';
 import { type Column, isNumeric, isTemporal, publishSql, RunError } from '@decant/core';
 import { booleansOf, checkIsUtf8, makeIso, PADDING, retyped } from '../columns/text-cells.ts';
 import type { SqlColumn, SqlValue, TableColumn } from '../contracts.ts';
@@ -7,6 +8,7 @@ import { RowRuns, RUN_BYTES } from '../row-runs.ts';
 import { doubleQuoted } from '../standard-sql.ts';
 import { schemaEntry } from './catalog.ts';
 import { EncodingCheck, isInUtf8 } from './encoding-check.ts';
+import type { Fetcher } from './fetcher.ts';
 import type { Handle } from './file.ts';
 import { numberItems, textItems } from './json-cells.ts';
 import { affinityOf } from './types.ts';
@@ -14,6 +16,10 @@ import { readerFor } from './values.ts';
 
 const LEAST_ROWID = -(2n ** 63n);
 const GREATEST_ROWID = 2n ** 63n - 1n;
+/** A smaller table is read before a thread could start. */
+const THREAD_FROM_SPANS = 6;
+const THREAD_FROM_ROWS = 150_000n;
+const MOST_SPANS_UNDER_WAY = 4;
 /** The two bounds of a cell. */
 const CELL_BYTES = 8;
 
@@ -27,10 +33,15 @@ interface Span {
   readonly first: bigint;
   readonly last: bigint;
   readonly length: number;
+  /** The place of its first row in the table. */
+  readonly firstRow: number;
 }
 
-/** `firstRow` is the place of the span's first row in the table. */
-type SpanReader = (span: Span, firstRow: number) => Column[];
+type Taking = () => Promise<Column[]>;
+
+function namesIn(columns: readonly SqlColumn[]): string {
+  return columns.map(({ name }) => doubleQuoted(name)).join(', ');
+}
 
 /** How many rows each run has. The sizes of the table's pages tell, without any row being read. */
 function* runLengths(handle: Handle, table: string, width: number): Generator<number> {
@@ -50,13 +61,16 @@ function* runLengths(handle: Handle, table: string, width: number): Generator<nu
   if (rows > 0) yield rows;
 }
 
-/** Of the three names for a row's number, one that no column has. Nothing if the table can't be read by it. */
-function rowidOf(handle: Handle, table: string): string | undefined {
-  if (!isInUtf8(handle) || schemaEntry(handle, 'dbstat')) return undefined;
+/** Nothing for a view, or for a table whose rows can't be asked for by number. */
+function sourceOf(handle: Handle, dataset: string): Source | undefined {
+  const table = schemaEntry(handle, dataset)?.name;
+  if (table === undefined || !isInUtf8(handle) || schemaEntry(handle, 'dbstat')) return undefined;
+  // Of the three names for a row's number, one that no column has.
   const sql = `SELECT value FROM json_each('["rowid", "_rowid_", "oid"]'), pragma_table_list(@table) t
     WHERE t.schema = 'main' AND t.type = 'table' AND NOT t.wr
       AND value NOT IN (SELECT lower(name) FROM pragma_table_xinfo(@table, 'main'))`;
-  return handle.prepare<[object], string>(sql).pluck().get({ table });
+  const rowid = handle.prepare<[object], string>(sql).pluck().get({ table });
+  return rowid === undefined ? undefined : { table, rowid, from: `FROM main.${doubleQuoted(table)} NOT INDEXED` };
 }
 
 /** A generated value may be marked as JSON, and would then be nested in the array. */
@@ -87,30 +101,39 @@ function* spansOf(handle: Handle, { table, from, rowid }: Source, width: number)
     .prepare<[bigint, number], bigint>(`SELECT ${rowid} ${from} WHERE ${rowid} >= ? ORDER BY 1 LIMIT 1 OFFSET ?`)
     .pluck()
     .safeIntegers();
-  let first = LEAST_ROWID;
+  let [first, firstRow] = [LEAST_ROWID, 1];
   for (const length of runLengths(handle, table, width)) {
     const last = rowidAt.get(first, length - 1);
     if (last === undefined) throw damaged();
-    yield { first, last, length };
+    yield { first, last, length, firstRow };
     if (last === GREATEST_ROWID) return;
-    first = last + 1n;
+    [first, firstRow] = [last + 1n, firstRow + length];
   }
   if (rowidAt.get(first, 0) !== undefined) throw damaged();
 }
 
-function packedReader(handle: Handle, { from, rowid }: Source, columns: readonly SqlColumn[]): SpanReader {
+/** Makes the function that asks for a span, which gives the function that takes it. */
+function packedReader(
+  fetcher: Fetcher,
+  { from, rowid }: Source,
+  columns: readonly SqlColumn[],
+): (span: Span) => Taking {
   const arrays = columns.map(({ name }) => `CAST(json_group_array(${doubleQuoted(name)}) || '${PADDING}' AS BLOB)`);
   const sql = `SELECT ${arrays.join(', ')} ${from} WHERE ${rowid} BETWEEN ? AND ? HAVING count(*) = ?`;
-  const statement = handle.prepare<[bigint, bigint, number], Buffer[]>(sql).raw();
-  return ({ first, last, length }, firstRow) => {
-    const found = statement.get(first, last, length);
-    if (!found) throw damaged();
-    return found.map((array, index) => unpacked(columns[index], array, length, firstRow));
+  return ({ first, last, length, firstRow }) => {
+    const take = fetcher.order(sql, [first, last, length]);
+    return async () => {
+      const found = (await take()) as Uint8Array[] | undefined;
+      if (!found) throw damaged();
+      return found.map(({ buffer, byteOffset, byteLength }, index) =>
+        unpacked(columns[index], Buffer.from(buffer, byteOffset, byteLength), length, firstRow),
+      );
+    };
   };
 }
 
-function looseReader(handle: Handle, { from, rowid }: Source, columns: readonly SqlColumn[]): SpanReader {
-  const sql = `SELECT ${columns.map(({ name }) => doubleQuoted(name)).join(', ')} ${from}`;
+function looseReader(handle: Handle, { from, rowid }: Source, columns: readonly SqlColumn[]): (span: Span) => Column[] {
+  const sql = `SELECT ${namesIn(columns)} ${from}`;
   const statement = handle.prepare<bigint[], SqlValue[]>(`${sql} WHERE ${rowid} BETWEEN ? AND ?`).raw().safeIntegers();
   const runs = new RowRuns<SqlValue>(columns.map(readerFor));
   const encoding = new EncodingCheck(handle, sql, [], columns);
@@ -122,32 +145,65 @@ function looseReader(handle: Handle, { from, rowid }: Source, columns: readonly 
   };
 }
 
-function* runsOf(handle: Handle, source: Source, columns: readonly TableColumn[]): Generator<Column[]> {
+/** The thread has SQLite make the arrays of a few spans ahead. */
+async function* runsOf(
+  handle: Handle,
+  fetcher: Fetcher,
+  source: Source,
+  columns: readonly TableColumn[],
+): AsyncGenerator<Column[]> {
   const packed = columns.filter(isPackable);
   const loose = columns.filter((column) => !isPackable(column));
-  const readers = [
-    ...(packed.length > 0 ? [packedReader(handle, source, packed)] : []),
-    ...(loose.length > 0 ? [looseReader(handle, source, loose)] : []),
-  ];
+  const order = packedReader(fetcher, source, packed);
+  const readLoose = loose.length > 0 ? looseReader(handle, source, loose) : () => [];
   const asRead = [...packed, ...loose];
   const places = columns.map((column) => asRead.indexOf(column));
-  publishSql('SQLite', `SELECT ${columns.map(({ name }) => doubleQuoted(name)).join(', ')} ${source.from}`);
-  let firstRow = 1;
+  const underWay: Taking[] = [];
+  let spanCount = 0;
+  publishSql('SQLite', `SELECT ${namesIn(columns)} ${source.from}`);
   for (const span of spansOf(handle, source, columns.length)) {
-    const cells = readers.flatMap((read) => read(span, firstRow));
-    yield places.map((place) => cells[place]);
-    firstRow += span.length;
+    if (++spanCount === THREAD_FROM_SPANS) fetcher.start();
+    const takePacked = order(span);
+    underWay.push(async () => {
+      // Lets in the thread's word that it is ready.
+      await setImmediate();
+      const cells = [...(await takePacked()), ...readLoose(span)];
+      return places.map((place) => cells[place]);
+    });
+    if (underWay.length === MOST_SPANS_UNDER_WAY) yield underWay.splice(0, 1)[0]();
   }
+  for (const take of underWay) yield take();
 }
 
-/** Every row of a table whose values are known to conform. Nothing for a view, or a table that has no row numbers. */
+/** Every row of a table whose values are known to conform. Nothing if that would be no faster than a SELECT. */
 export function scanOf(
   handle: Handle,
+  fetcher: Fetcher,
   dataset: string,
   columns: readonly TableColumn[],
-): Generator<Column[]> | undefined {
-  const table = schemaEntry(handle, dataset)?.name;
-  const rowid = table === undefined ? undefined : rowidOf(handle, table);
-  if (table === undefined || rowid === undefined) return undefined;
-  return runsOf(handle, { table, rowid, from: `FROM main.${doubleQuoted(table)} NOT INDEXED` }, columns);
+): AsyncGenerator<Column[]> | undefined {
+  const source = columns.some(isPackable) ? sourceOf(handle, dataset) : undefined;
+  return source && runsOf(handle, fetcher, source, columns);
+}
+
+/** The row that an aggregate gives for each half of a large table, on two threads. `select` makes it for a source. */
+export async function aggregateHalves(
+  handle: Handle,
+  fetcher: Fetcher,
+  dataset: string,
+  select: (from: string) => string,
+): Promise<SqlValue[][] | undefined> {
+  const source = sourceOf(handle, dataset);
+  if (!source) return undefined;
+  const { from, rowid } = source;
+  const ends = handle.prepare<[], bigint[]>(
+    `SELECT coalesce((SELECT min(${rowid}) ${from}), 0), coalesce((SELECT max(${rowid}) ${from}), 0)`,
+  );
+  const [first, last] = ends.raw().safeIntegers().all()[0];
+  if (last - first < THREAD_FROM_ROWS || !fetcher.start()) return undefined;
+  const sql = select(`(SELECT * ${from} WHERE ${rowid} BETWEEN ? AND ?) t`);
+  // The thread has yet to start, so it gets less.
+  const middle = first + ((last - first) * 9n) / 16n;
+  const takeLater = fetcher.order(sql, [middle + 1n, last], true);
+  return [(await fetcher.order(sql, [first, middle], false)()) ?? [], (await takeLater()) ?? []];
 }

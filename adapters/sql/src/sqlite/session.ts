@@ -18,8 +18,9 @@ import { bareQuery, doubleQuoted } from '../standard-sql.ts';
 import { describeTable, schemaEntry, tablesIn } from './catalog.ts';
 import { sqliteDialect } from './dialect.ts';
 import { asSubquery, EncodingCheck } from './encoding-check.ts';
+import { Fetcher } from './fetcher.ts';
 import { type Handle, patiently, translated } from './file.ts';
-import { scanOf } from './scan.ts';
+import { aggregateHalves, scanOf } from './scan.ts';
 import { readerFor } from './values.ts';
 
 function parameterOf(value: Value): SqlValue {
@@ -31,10 +32,13 @@ export class SqliteSession implements Session {
   /** The file may be created or replaced at any time, and opening it is cheap. */
   readonly isReusable = false;
   readonly handle: Handle;
-  readonly #readings = new Set<Generator<Column[]>>();
+  readonly #readings = new Set<AsyncGenerator<Column[]>>();
+  readonly #fetcher: Fetcher;
+  #isClosed = false;
 
   constructor(handle: Handle) {
     this.handle = handle;
+    this.#fetcher = new Fetcher(handle);
   }
 
   rows(sql: string, parameters: readonly SqlValue[] = []): Promise<SqlValue[][]> {
@@ -95,8 +99,14 @@ export class SqliteSession implements Session {
     return this.#streamed(this.#runsOf(sql, columns, parameters));
   }
 
+  aggregateInParts(dataset: string, select: (from: string) => string): Promise<SqlValue[][] | undefined> {
+    return aggregateHalves(this.handle, this.#fetcher, dataset, select).catch((error) =>
+      Promise.reject(translated(error)),
+    );
+  }
+
   async scan(dataset: string, columns: readonly TableColumn[]): Promise<AsyncIterable<Column[]> | undefined> {
-    const runs = await patiently(() => scanOf(this.handle, dataset, columns));
+    const runs = await patiently(() => scanOf(this.handle, this.#fetcher, dataset, columns));
     return runs && this.#streamed(runs);
   }
 
@@ -108,8 +118,12 @@ export class SqliteSession implements Session {
     const names = distinctNames(results.map(({ name }) => name));
     const columns = results.map((result, index) => this.#resultColumn(result, `c${index}`, names[index]));
     const from = asSubquery(bareQuery(sql), columns.length);
-    const bound = { lookUp: (check: string) => this.lookUp(check, parameters) };
-    const inferred = await columnsToInfer(sqliteDialect, bound, columns, from, request);
+    const inferred = await columnsToInfer(
+      sqliteDialect,
+      columns,
+      (select) => this.lookUp(select(from), parameters),
+      request,
+    );
     const read = columns.map((column) => (inferred.has(column) ? asUntyped(column) : column));
     return {
       fields: read.map((column) =>
@@ -122,12 +136,18 @@ export class SqliteSession implements Session {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true;
     // A connection can't be closed while a statement is stepping.
-    for (const runs of this.#readings) runs.return(undefined);
+    for (const runs of this.#readings) await runs.return(undefined);
+    await this.#fetcher.close();
     this.handle.close();
   }
 
-  *#runsOf(sql: string, columns: readonly SqlColumn[], parameters: readonly SqlValue[]): Generator<Column[]> {
+  async *#runsOf(
+    sql: string,
+    columns: readonly SqlColumn[],
+    parameters: readonly SqlValue[],
+  ): AsyncGenerator<Column[]> {
     const runs = new RowRuns<SqlValue>(columns.map(readerFor));
     const encoding = new EncodingCheck(this.handle, sql, parameters, columns);
     for (const row of this.#statement(sql).iterate(...parameters))
@@ -136,11 +156,11 @@ export class SqliteSession implements Session {
   }
 
   /** A reading holds its lock from the start, so nothing here has to wait for one. */
-  async *#streamed(runs: Generator<Column[]>): AsyncGenerator<Column[]> {
+  async *#streamed(runs: AsyncGenerator<Column[]>): AsyncGenerator<Column[]> {
     this.#readings.add(runs);
     try {
-      for (const run of runs) yield run;
-      if (!this.handle.open) throw new RunError('INVALID_STATE', 'The source was closed while it was being read.');
+      yield* runs;
+      if (this.#isClosed) throw new RunError('INVALID_STATE', 'The source was closed while it was being read.');
     } catch (error) {
       throw translated(error);
     } finally {

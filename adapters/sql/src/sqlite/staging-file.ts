@@ -2,9 +2,9 @@ import { availableParallelism } from 'node:os';
 import { DataError } from '@decant/core';
 import { isInUtf8 } from './encoding-check.ts';
 import { type Handle, translated } from './file.ts';
-import { InsertThread } from './insert-thread.ts';
-import type { Outcome } from './insert-worker.ts';
+import type { Order, Outcome } from './inserter.ts';
 import type { Parcel } from './parcel.ts';
+import { SqliteThread } from './thread.ts';
 
 /** Inserts on this thread the rows of a parcel that the other one didn't. */
 export type Redo = (firstRow: number) => void;
@@ -13,6 +13,13 @@ export type Redo = (firstRow: number) => void;
 const THREAD_FROM_CELLS = 100_000;
 const MOST_PARCELS_UNDER_WAY = 4;
 
+function startInsertThread(path: string): SqliteThread<Order, Outcome> {
+  return new SqliteThread(
+    { kind: 'insert', path },
+    ({ message }): Outcome => ({ insertedCount: 0, failure: { message } }),
+  );
+}
+
 /**
  * The file in which rows wait. Inserting takes longer than reading and converting them, so during a large load the
  * file is lent to a second thread. Anything else that needs the file takes it back first.
@@ -20,7 +27,7 @@ const MOST_PARCELS_UNDER_WAY = 4;
 export class StagingFile {
   readonly #handle: Handle;
   #mayLend: boolean;
-  #thread: InsertThread | undefined;
+  #thread: SqliteThread<Order, Outcome> | undefined;
   #cellCount = 0;
   /** Set while the file is lent. */
   #underWay: { outcome: Promise<Outcome>; redo: Redo }[] | undefined;
@@ -35,7 +42,7 @@ export class StagingFile {
   /** Counts cells that are about to be inserted, and says whether the other thread could take them. */
   canDelegate(cellCount: number): boolean {
     this.#cellCount += cellCount;
-    if (this.#mayLend && this.#cellCount >= THREAD_FROM_CELLS) this.#thread ??= new InsertThread(this.#handle.name);
+    if (this.#mayLend && this.#cellCount >= THREAD_FROM_CELLS) this.#thread ??= startInsertThread(this.#handle.name);
     return this.#thread?.isReady ?? false;
   }
 

@@ -1,5 +1,4 @@
-// The thread that inserts parcels into a staging file. It imports nothing else of Decant's, so that it starts quickly.
-import { parentPort, workerData } from 'node:worker_threads';
+// Inserts parcels into a staging file, on the second thread.
 import Sqlite from 'better-sqlite3';
 import { insertStatement, rowsPerStatement, STAGING_PRAGMAS } from './bulk-sql.ts';
 import type { Parcel } from './parcel.ts';
@@ -24,13 +23,15 @@ function textPlaceholder(length: number): string {
   return `CAST(substr(@bytes, ?, ${length < 0 ? '?' : length}) AS TEXT)`;
 }
 
-class Inserter {
-  readonly #handle = new Sqlite(workerData, { fileMustExist: true });
-  readonly #changes = this.#handle.prepare<[], number>('SELECT total_changes()').pluck();
+export class Inserter {
+  readonly #handle: Sqlite.Database;
+  readonly #changes: Sqlite.Statement<[], number>;
   #statements: { sql: string; many: Sqlite.Statement; one: Sqlite.Statement } | undefined;
   #failure: Outcome['failure'];
 
-  constructor() {
+  constructor(path: string) {
+    this.#handle = new Sqlite(path, { fileMustExist: true });
+    this.#changes = this.#handle.prepare<[], number>('SELECT total_changes()').pluck();
     this.#handle.exec(`${STAGING_PRAGMAS}; BEGIN`);
   }
 
@@ -84,14 +85,4 @@ class Inserter {
       start += length;
     }
   }
-}
-
-export function serveInserts(): void {
-  let inserter: Inserter | undefined;
-  parentPort?.on('message', (order: Order) => {
-    inserter ??= new Inserter();
-    parentPort?.postMessage(inserter.obey(order));
-    if (order === 'return') inserter = undefined;
-  });
-  parentPort?.postMessage('ready');
 }
