@@ -68,7 +68,20 @@ export async function readResource(pack: Package, resource: Resource, request: R
   const content = await openContent(pack, resource, dialect, request);
   const facts = { ...content.facts, format: 'datapackage', metadata: metadataOf(pack, resource, schema) };
   if (!schema?.fields.length) return { ...content, facts };
+  try {
+    return { ...(await underSchema(content, { resource, schema, dialect }, request)), facts };
+  } catch (error) {
+    await content.close?.();
+    throw error;
+  }
+}
 
+/** The content's columns as the schema's fields, and then any that it leaves out. */
+async function underSchema(
+  content: Table,
+  { resource, schema, dialect }: { resource: Resource; schema: Schema; dialect: Dialect },
+  request: ReadRequest,
+): Promise<Table> {
   const declared = await fieldsOf(schema);
   const isGrid = isDelimited(resource);
   const described = declared.map((field) => (resource.decant || !isGrid ? field : withMarkers(field, dialect)));
@@ -105,7 +118,7 @@ export async function readResource(pack: Package, resource: Resource, request: R
   const fields = names.map((name, index) =>
     index >= settled.length || takesAny(index) ? { name, description: settled[index]?.description } : settled[index],
   );
-  return { ...content, facts, batches, fields };
+  return { ...content, batches, fields };
 }
 
 export function catalogOf(pack: Package): Catalog {

@@ -258,6 +258,13 @@ describe.skipIf(lacks('duckdb'))('DuckDB', () => {
     expect((await readAll(path)).rows.map((row) => JSON.stringify(row))).toEqual(expected);
   });
 
+  test('writes a long list beside a long string, and one past the limit for a row', async () => {
+    const mixed = "SELECT list_transform(range(5000), n -> CASE n WHEN 0 THEN repeat('x', 50000) ELSE 'y' END) AS l";
+    expect((await readAll(fromDuckdb(`${mixed} FROM range(2)`))).rows[1][0]).toHaveLength(5000);
+    const huge = "SELECT list_transform(range(400), n -> repeat('x', 100000)) AS l";
+    await expect(readAll(fromDuckdb(huge))).rejects.toThrow(/"l".*32 MiB/);
+  });
+
   test('writes an infinite date inside a list, which stops the reading', async () => {
     await expect(readAll(fromDuckdb("SELECT ['infinity'::DATE] AS days"))).rejects.toThrow(/"days".*after the year/);
   });

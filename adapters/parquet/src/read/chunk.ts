@@ -4,6 +4,7 @@ import type { ColumnMetaData, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { LENGTH_BYTES } from '../plain.ts';
 import { type Codecs, MOST_PAGE_BYTES, pageTooLarge } from './codecs.ts';
+import { cursorAt } from './cursor.ts';
 import { type LeafColumn, Page, type PageParts } from './page.ts';
 import { type Slices, valuesOf } from './values.ts';
 
@@ -129,7 +130,7 @@ export class Chunk {
   async #readHeader(): Promise<PageHeader> {
     for (let length = USUAL_HEADER_BYTES; ; length *= 16) {
       const bytes = await this.#peek(length);
-      const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+      const reader = cursorAt(bytes);
       try {
         const header = parquetHeader(reader);
         this.#skip(reader.offset);

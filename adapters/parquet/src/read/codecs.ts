@@ -3,6 +3,7 @@ import { DataError, RunError } from '@decant/core';
 import type { CompressionCodec } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { snappyUncompressor } from 'hysnappy';
+import { cursorAt } from './cursor.ts';
 
 /** A page is decompressed whole. */
 export const MOST_PAGE_BYTES = 2 ** 30;
@@ -33,9 +34,7 @@ export class Codecs {
         return bytes;
       case 'SNAPPY':
         // hysnappy would fill the difference with what its last page left in memory.
-        if (readVarInt({ view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 }) !== length) {
-          throw wrongLength();
-        }
+        if (readVarInt(cursorAt(bytes)) !== length) throw wrongLength();
         this.#unsnap ??= snappyUncompressor();
         return this.#unsnap(bytes, length);
       case 'GZIP':

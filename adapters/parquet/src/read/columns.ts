@@ -29,6 +29,7 @@ export interface ColumnReader {
 
 /** What a nested value takes as a JavaScript one, beside its own bytes. */
 const SLOT_BYTES = 32;
+const LEVEL_BYTES = 4;
 const MOST_SLOTS_AT_ONCE = 4096;
 const MOST_BYTES_AT_ONCE = 1 << 20;
 
@@ -101,22 +102,23 @@ class Slots {
 
   async #endOfRows(rows: number): Promise<number> {
     const repetitions = this.#repetitions;
-    for (let at = 0, started = 0, rowStart = 0; ; at++) {
+    for (let at = 0, started = 0, rowBytes = 0; ; at++) {
       if (at === repetitions.length) {
         if (started === rows && this.#chunk.isDone) return at;
-        if ((at - rowStart) * Math.max(1, this.#bytesEach) > LIMITS.rowBytes) throw rowTooLong({});
-        await this.#readOn();
+        if (rowBytes > LIMITS.rowBytes) throw rowTooLong({});
+        rowBytes += await this.#readOn();
       }
       if (repetitions[at] === 0) {
         if (started++ === rows) return at;
-        rowStart = at;
+        rowBytes = 0;
       } else if (at === 0 || repetitions[at] > this.#chunk.column.maxRepetition) {
         throw new Error('a level is out of range');
       }
     }
   }
 
-  async #readOn(): Promise<void> {
+  /** Says about how many bytes it read. */
+  async #readOn(): Promise<number> {
     const page = await this.#chunk.page();
     const count = Math.min(page.left, MOST_SLOTS_AT_ONCE, Math.ceil(MOST_BYTES_AT_ONCE / page.bytesEach));
     const { repetitions, definitions, values } = page.slots(count);
@@ -126,6 +128,7 @@ class Slots {
       this.#definitions.push(definitions[index]);
     }
     this.#values.push(...this.#checked(this.#leaf.read(values)));
+    return values.bounds.reduce((bytes, bound, at) => (at % 2 ? bytes + bound : bytes - bound), count * LEVEL_BYTES);
   }
 
   /** The core doesn't look inside JSON for a date that is none. */

@@ -1,4 +1,6 @@
+import type { DataReader } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
+import { cursorAt, endsEarly } from './cursor.ts';
 
 /**
  * Levels and dictionary indexes, which are runs of one repeated number or of bit-packed ones. hyparquet decodes only a
@@ -6,7 +8,7 @@ import { readVarInt } from 'hyparquet/src/thrift.js';
  */
 export class Runs {
   readonly #bytes: Buffer;
-  readonly #reader: { readonly view: DataView; offset: number };
+  readonly #reader: DataReader;
   readonly #width: number;
   #left = 0;
   /** Nothing in a bit-packed run. */
@@ -17,7 +19,7 @@ export class Runs {
   constructor(bytes: Buffer, width: number) {
     if (!(width <= 32)) throw new Error('a page has no valid bit width');
     this.#bytes = bytes;
-    this.#reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
+    this.#reader = cursorAt(bytes);
     this.#width = width;
   }
 
@@ -57,7 +59,7 @@ export class Runs {
       numbers[index] = number & mask;
       bits -= width;
     }
-    if (at > bytes.length) throw new Error('a page ends before its values do');
+    if (at > bytes.length) throw endsEarly();
     this.#reader.offset = at;
     this.#spareBits = bits;
   }

@@ -6,6 +6,7 @@ import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { LENGTH_BYTES, widthOf } from '../plain.ts';
 import { MOST_PAGE_BYTES, pageTooLarge } from './codecs.ts';
+import { cursorAt, endsEarly } from './cursor.ts';
 import { Runs } from './runs.ts';
 
 /** Values as they are stored, with a start and an end for each. Byte arrays have zeros between and after them. */
@@ -26,10 +27,6 @@ export interface Values {
 const BOOLEANS: Slices = { text: new TextBuffer(Buffer.of(0, 1)), bounds: Int32Array.of(0, 1, 1, 2) };
 /** The most that a decoded value takes beside its own bytes. */
 const BYTES_BESIDE_VALUE = 16;
-
-function endsEarly(): Error {
-  return new Error('a page ends before its values do');
-}
 
 function checkLength(length: number): void {
   if (length < 0) throw new Error('a value has a negative length');
@@ -81,7 +78,7 @@ function indexedValues({ text, bounds: entries }: Slices, runs: Runs): Values {
 function plainArrays(page: Buffer, count: number): Slices {
   if (count * LENGTH_BYTES > page.length) throw endsEarly();
   const bytes = Buffer.concat([page], page.length + LENGTH_BYTES);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const { view } = cursorAt(bytes);
   const bounds = new Int32Array(count * 2);
   let offset = 0;
   for (let at = 0; at < bounds.length; at += 2) {
@@ -102,10 +99,6 @@ function checkBlocks(reader: DataReader): void {
   if (readVarInt(header) <= 0 || readVarInt(header) <= 0) throw new Error('a page has no valid block size');
 }
 
-function readerOf(bytes: Buffer): DataReader {
-  return { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
-}
-
 function readLengths(reader: DataReader, count: number): Int32Array {
   const lengths = new Int32Array(count);
   checkBlocks(reader);
@@ -115,7 +108,7 @@ function readLengths(reader: DataReader, count: number): Int32Array {
 
 /** With `sharesStarts`, each value begins with some of the one before it. */
 function deltaArrays(page: Buffer, count: number, sharesStarts: boolean): Slices {
-  const reader = readerOf(page);
+  const reader = cursorAt(page);
   const shared = sharesStarts ? readLengths(reader, count) : new Int32Array(count);
   const own = readLengths(reader, count);
   const writer = new ByteWriter(page.length + count * LENGTH_BYTES);
@@ -142,7 +135,7 @@ function deltaArrays(page: Buffer, count: number, sharesStarts: boolean): Slices
 
 /** Has hyparquet decode values of one width, and gives them as PLAIN. */
 function decodeFixed(page: Buffer, count: number, encoding: Encoding, element: SchemaElement): Buffer {
-  if (encoding === 'DELTA_BINARY_PACKED') checkBlocks(readerOf(page));
+  if (encoding === 'DELTA_BINARY_PACKED') checkBlocks(cursorAt(page));
   if (encoding === 'BYTE_STREAM_SPLIT' && count * widthOf(element) > page.length) throw endsEarly();
   if (encoding === 'PLAIN' && count > page.length * 8) throw endsEarly();
   // With no path, it looks for no levels.

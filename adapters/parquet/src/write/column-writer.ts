@@ -65,8 +65,7 @@ export class ColumnWriter {
   }
 
   async #makeRoom(cells: TextColumn): Promise<TextColumn> {
-    this.#extent.see(cells);
-    if (!isDeepStrictEqual(this.#storage().element, this.#chunk.storage.element)) {
+    if (this.#extent.see(cells) && !isDeepStrictEqual(this.#storage().element, this.#chunk.storage.element)) {
       this.#chunk = await this.#readBack(this.flush());
     }
     return cells;

@@ -31,13 +31,16 @@ export class Extent {
   /** There is a value that no digits or ticks can stand for, such as NaN or an instant after the year 9999 in UTC. */
   hasOddity = false;
 
-  see({ text, bounds, first, step, length, type }: TextColumn): void {
+  /** Says whether the cells need more room than those before them. */
+  see({ text, bounds, first, step, length, type }: TextColumn): boolean {
+    const before = Object.values(this);
     const isNumber = type === 'integer' || type === 'decimal';
     for (let row = 0, at = first; row < length; row++, at += step) {
       if (bounds[at] === bounds[at + 1]) continue;
       if (isNumber) this.#seeNumber(text, bounds[at], bounds[at + 1], type === 'integer');
       else this.#seeTime(text.bytes, bounds[at], bounds[at + 1]);
     }
+    return Object.values(this).some((now, index) => now !== before[index]);
   }
 
   #seeNumber({ bytes, view }: TextBuffer, start: number, end: number, isInteger: boolean): void {
