@@ -12,6 +12,8 @@ import { BYTES_PER_CHARACTER, MOST_KEY_BYTES, nativeType } from './types.ts';
 const REQUEST_BYTES = 4 << 20;
 /** The server takes twice as long for each row of a statement that is much larger. */
 const STATEMENT_BYTES = 16 << 10;
+/** Each commit waits for the disk, and an abort for all since the last to be undone. */
+const REQUESTS_PER_COMMIT = 16;
 
 function orRefusal<T>(sending: Promise<T>): Promise<T | DataError> {
   return sending.catch((error: unknown) => {
@@ -51,6 +53,7 @@ export class MysqlStaging implements Staging {
   readonly #blame: Blame;
   #columns: readonly SqlColumn[];
   #rowCount = 0;
+  #requestCount = 0;
 
   constructor(session: MysqlSession, table: StagingTable, packetBytes: number, blame: Blame) {
     this.sql = table.sql;
@@ -115,10 +118,11 @@ export class MysqlStaging implements Staging {
     const inserts = Array.from(rows.pieces(start, end, STATEMENT_BYTES), (piece) =>
       this.#insertOf(rows.text(...piece)),
     );
-    const request = `START TRANSACTION;${inserts.join(';')}`;
+    const commit = ++this.#requestCount % REQUESTS_PER_COMMIT === 0 ? ['COMMIT'] : [];
+    const request = [...commit, 'SAVEPOINT decant_rows', ...inserts].join(';');
     const results = await orRefusal(client.send<ResultSetHeader[]>(request, undefined, this.#summaryOf(end - start)));
     const isClean = !(results instanceof DataError) && results.every(({ warningStatus }) => warningStatus === 0);
-    await client.send(isClean ? 'COMMIT' : 'ROLLBACK');
+    if (!isClean) await client.send('ROLLBACK TO SAVEPOINT decant_rows');
     return isClean;
   }
 

@@ -14,7 +14,7 @@ import { partsOf } from './types.ts';
 const TABLE_EXISTS = 1050;
 /** Without NO_AUTO_VALUE_ON_ZERO, the id 0 would be given another number. Grouping compares only `max_sort_length` bytes. */
 const SETTINGS = `SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
-  max_sort_length = 4096, foreign_key_checks = 1, unique_checks = 1`;
+  max_sort_length = 4096, foreign_key_checks = 1, unique_checks = 1, autocommit = 0`;
 
 /** A run holds a lock under the name of each of its staging tables, and the server frees it if the run dies. */
 async function dropLeftovers(session: MysqlSession): Promise<void> {
@@ -83,7 +83,8 @@ export class MysqlWriter implements Writer {
 
   async begin(layouts: readonly Layout[]): Promise<void> {
     const { session } = this;
-    await session.client.settle();
+    // The staged rows are still out of sight, and the tables must be looked at afresh.
+    await session.run('COMMIT');
     for (const layout of layouts) await checkUnchanged(session, layout);
     this.#existing = layouts.filter(({ table }) => table);
     for (const layout of this.#existing) {
