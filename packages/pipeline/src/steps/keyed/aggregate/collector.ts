@@ -21,11 +21,3 @@ export interface Measure {
   readonly from?: Field;
   collector(space: Workspace): Collector;
 }
-
-/** The same numbers, with zeros after them to at least this length. Outside the heap, they cost the garbage collector nothing. */
-export function withRoom(numbers: Float64Array, length: number): Float64Array {
-  if (length <= numbers.length) return numbers;
-  const longer = new Float64Array(Math.max(length, numbers.length * 2));
-  longer.set(numbers);
-  return longer;
-}

@@ -1,7 +1,8 @@
 import { type Column, NULL_BOUND, TextColumn } from '@decant/core';
 import { writeValueCell } from '../encoding/cells.ts';
 import type { SpanWriter } from '../spill/span.ts';
-import { type Collector, withRoom } from './collector.ts';
+import { withRoom } from '../spill/with-room.ts';
+import type { Collector } from './collector.ts';
 
 export function isNullAt(column: Column, row: number): boolean {
   if (!(column instanceof TextColumn) || column.type === 'json') return column.get(row) === null;
@@ -11,7 +12,7 @@ export function isNullAt(column: Column, row: number): boolean {
 
 export class Count implements Collector {
   readonly #countsNulls: boolean;
-  #counts: Float64Array = new Float64Array();
+  #counts = new Float64Array();
 
   constructor(countsNulls: boolean) {
     this.#countsNulls = countsNulls;

@@ -1,5 +1,5 @@
 import { Span, SpanWriter } from '../spill/span.ts';
-import { withRoom } from './collector.ts';
+import { withRoom } from '../spill/with-room.ts';
 
 const LENGTH_BYTES = 4;
 
@@ -9,7 +9,7 @@ export class GroupBytes {
   readonly #all = new SpanWriter();
   readonly #span = new Span();
   /** Zero for a group that has none. */
-  #starts: Float64Array = new Float64Array();
+  #starts = new Int32Array();
 
   get bytes(): number {
     return this.#all.length;
@@ -21,7 +21,7 @@ export class GroupBytes {
 
   get(group: number): Span {
     const { view } = this.#all;
-    const start = this.#starts[group] | 0;
+    const start = this.#starts[group];
     return this.#span.set(view, start, start + view.getInt32(start - LENGTH_BYTES, true));
   }
 
@@ -31,7 +31,7 @@ export class GroupBytes {
     // Whole words, since that is how bytes are copied; and doubled, so that they move only a few times.
     if (content.length > room) this.#move(group, Math.max((content.length + 3) & ~3, room * 2));
     const end = all.length;
-    all.length = this.#starts[group] | 0;
+    all.length = this.#starts[group];
     all.view.setInt32(all.length - LENGTH_BYTES, content.length, true);
     all.append(content).length = end;
   }

@@ -14,7 +14,8 @@ import {
 import { ExactSum } from '@decant/quality';
 import { writeValueCell } from '../encoding/cells.ts';
 import type { SpanWriter } from '../spill/span.ts';
-import { type Collector, withRoom } from './collector.ts';
+import { withRoom } from '../spill/with-room.ts';
+import type { Collector } from './collector.ts';
 
 const POWERS_OF_TEN = Array.from({ length: DOUBLE_DIGITS + 1 }, (_, power) => Number(`1e${power}`));
 const SHORT_LIMIT = POWERS_OF_TEN[DOUBLE_DIGITS];
@@ -31,14 +32,14 @@ export class Sum implements Collector {
   readonly #type: FieldType;
   readonly #isMean: boolean;
   readonly #refusal: Error | undefined;
-  #counts: Float64Array = new Float64Array();
+  #counts = new Float64Array();
   /** A sum of up to 15 digits is its digits without the point, and how many come after the point. */
-  #units: Float64Array = new Float64Array();
-  #scales: Float64Array = new Float64Array();
+  #units = new Float64Array();
+  #scales = new Float64Array();
   /** What didn't fit there. */
   readonly #long = new Map<number, ExactSum>();
   /** Floats; and the NaN and Infinity that a database's decimals can be. */
-  #floats: Float64Array = new Float64Array();
+  #floats = new Float64Array();
 
   /** With a `refusal`, it takes only nulls. */
   constructor(type: FieldType, isMean: boolean, refusal?: Error) {

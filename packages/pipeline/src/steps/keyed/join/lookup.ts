@@ -2,6 +2,7 @@ import { Entry, NO_BYTES, writeEntry } from '../spill/entries.ts';
 import { ABSENT, KeyTable } from '../spill/key-table.ts';
 import type { Sorter } from '../spill/sorter.ts';
 import { type Span, SpanWriter } from '../spill/span.ts';
+import { withRoom } from '../spill/with-room.ts';
 
 /** A row's share of the lists. */
 const BYTES_PER_ROW = 32;
@@ -12,21 +13,28 @@ export class Lookup {
   readonly #rows = new SpanWriter();
   readonly #entry = new Entry();
   /** By key. */
-  readonly #firsts: number[] = [];
-  readonly #lasts: number[] = [];
+  #firsts = new Int32Array();
+  #lasts = new Int32Array();
   /** By row. */
-  readonly #offsets: number[] = [];
-  readonly #nexts: number[] = [];
+  #offsets = new Int32Array();
+  #nexts = new Int32Array();
+  #rowCount = 0;
 
   get bytes(): number {
-    return this.#keys.bytes + this.#rows.length + this.#offsets.length * BYTES_PER_ROW;
+    return this.#keys.bytes + this.#rows.length + this.#rowCount * BYTES_PER_ROW;
   }
 
   add(key: Span, cells: Span): void {
+    const known = this.#keys.size;
     const id = this.#keys.add(key);
-    const row = this.#offsets.push(writeEntry(this.#rows, NO_BYTES, cells)) - 1;
-    this.#nexts.push(ABSENT);
-    if (id === this.#firsts.length) this.#firsts.push(row);
+    const row = this.#rowCount++;
+    this.#firsts = withRoom(this.#firsts, id + 1);
+    this.#lasts = withRoom(this.#lasts, id + 1);
+    this.#offsets = withRoom(this.#offsets, row + 1);
+    this.#nexts = withRoom(this.#nexts, row + 1);
+    this.#offsets[row] = writeEntry(this.#rows, NO_BYTES, cells);
+    this.#nexts[row] = ABSENT;
+    if (id === known) this.#firsts[id] = row;
     else this.#nexts[this.#lasts[id]] = row;
     this.#lasts[id] = row;
   }
@@ -45,8 +53,8 @@ export class Lookup {
   }
 
   copyTo(sorter: Sorter): void {
-    for (const [id, first] of this.#firsts.entries()) {
-      for (let row = first; row !== ABSENT; row = this.after(row))
+    for (let id = 0; id < this.#keys.size; id++) {
+      for (let row = this.#firsts[id]; row !== ABSENT; row = this.after(row))
         sorter.add(this.#keys.entry(id).key, this.cellsOf(row));
     }
   }

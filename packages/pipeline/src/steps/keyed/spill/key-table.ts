@@ -1,6 +1,7 @@
 import { hash, hashBytes } from '@decant/quality';
 import { Entry, NO_BYTES, writeEntry } from './entries.ts';
 import { compareKeys, type Span, SpanWriter } from './span.ts';
+import { withRoom } from './with-room.ts';
 
 export const ABSENT = -1;
 
@@ -9,17 +10,14 @@ const BYTES_PER_KEY = 32;
 
 /** Numbers keys from 0 in the order they are first added, in memory. Each may have a value. */
 export class KeyTable {
+  size = 0;
   readonly #entries = new SpanWriter();
-  readonly #offsets: number[] = [];
+  #offsets = new Int32Array();
   readonly #entry = new Entry();
   /** Drawn afresh, so that no input is slow every time. No result depends on it. */
   readonly #seed = (Math.random() * 2 ** 31) | 0;
   /** Pairs of a key's number and its hash. */
   #slots = new Int32Array(64).fill(ABSENT);
-
-  get size(): number {
-    return this.#offsets.length;
-  }
 
   get bytes(): number {
     return this.#entries.length + this.size * BYTES_PER_KEY;
@@ -39,7 +37,8 @@ export class KeyTable {
     if (this.#slots[slot] !== ABSENT) return this.#slots[slot];
     this.#slots[slot] = this.size;
     this.#slots[slot + 1] = hash[0];
-    this.#offsets.push(writeEntry(this.#entries, key, value));
+    this.#offsets = withRoom(this.#offsets, this.size + 1);
+    this.#offsets[this.size++] = writeEntry(this.#entries, key, value);
     if (this.size * 4 > this.#slots.length) this.#grow();
     return this.size - 1;
   }
