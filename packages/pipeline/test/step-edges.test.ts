@@ -1,4 +1,16 @@
-import { batchStep, contextStep, derive, filter, flatten, fromRecords, pipeline, rowStep, sort, unpivot } from 'decant';
+import {
+  batchStep,
+  contextStep,
+  derive,
+  filter,
+  flatten,
+  fromRecords,
+  pipeline,
+  rowStep,
+  setTypes,
+  sort,
+  unpivot,
+} from 'decant';
 import { expect, test } from 'vitest';
 import { csv, sink, written } from './helpers.ts';
 
@@ -35,4 +47,19 @@ test('every step refuses an option that it does not have', () => {
   for (const make of [rowStep, filter, batchStep, contextStep, derive.bind(null, 'a')])
     expect(() => make(same, { concurency: 2 })).toThrow('There is no option "concurency"');
   expect(() => flatten('a', { seperator: '.' })).toThrow('There is no option');
+});
+
+test.each([
+  ['date', '0001-01-01'],
+  ['time', '23:59:59.500'],
+  ['datetime', '2024-02-29 10:00:00'],
+  ['datetime', '2024-02-29T10:00:00.123456789000'],
+  ['timestamp', '2024-02-29T10:00:00+00:00'],
+  ['timestamp', '2024-02-29T10:00:00.10-05:30'],
+])('as a %s, %s comes out the same whatever its neighbours', async (type, text) => {
+  const firstOf = async (other: string) =>
+    (await written([csv(`at\n${text}\n${other}\n`).with({ types: { at: 'string' } }), setTypes({ at: type })])).split(
+      '\n',
+    )[1];
+  expect(await firstOf(text)).toBe(await firstOf(` ${text}`));
 });

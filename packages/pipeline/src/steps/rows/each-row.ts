@@ -22,6 +22,8 @@ export interface RowOptions {
 }
 
 const CELLS_IN_SLICE = 1 << 14;
+/** Each slice costs something for each field. */
+const LEAST_ROWS_IN_SLICE = 512;
 
 /** The results of calls that failed: the row is left out, or stays as it was. */
 export const LEFT_OUT = Symbol('left out');
@@ -51,7 +53,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 async function* inSlices(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
   for await (const chunk of chunks) {
     if (chunk instanceof Records) yield chunk;
-    else yield* evenPartsOf(chunk, (chunk.length * chunk.fields.length) / CELLS_IN_SLICE);
+    else yield* evenPartsOf(chunk, chunk.length / Math.max(LEAST_ROWS_IN_SLICE, CELLS_IN_SLICE / chunk.fields.length));
   }
 }
 

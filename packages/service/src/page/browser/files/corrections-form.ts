@@ -113,7 +113,7 @@ export function correctionsForm(
   const more = [
     isGrid && labelled(LABELS.range, range),
     (!found || dialect) && labelled(LABELS.quote, quote),
-    labelled('Null markers', nulls),
+    labelled(LABELS.nulls, nulls),
     isGrid && check(pad, LABELS.padShortRows),
     check(expand, LABELS.expand),
   ];

@@ -7,6 +7,7 @@ export const LABELS = {
   header: 'Header line',
   range: 'Range',
   types: 'Type',
+  nulls: 'Null markers',
   padShortRows: 'Fill short rows with nulls',
   expand: 'Flatten nested objects',
 } as const;
