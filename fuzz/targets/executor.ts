@@ -52,18 +52,20 @@ async function read(bytes: Buffer, size: number, isBackwards: boolean) {
   }
 }
 
-/** A row may go on over several lines. */
+/** A row may go on over several lines, or share one with the next. */
 function plainly(bytes: Buffer, count: number): string[][][] {
   const blocks: string[][][] = [[]];
   let begun = '';
   for (const line of bytes.toString().replace(/\n$/, '').split('\n').slice(1)) {
     if (/^\r?$/.test(line)) blocks.push([]);
-    begun += `${line}\n`;
-    try {
-      const entries = Object.entries(parseJson(begun) as object);
-      blocks.at(-1)?.push(entries.flatMap(([name, value]) => (value === null ? [] : [name])).sort());
-      begun = '';
-    } catch {}
+    for (const piece of `${line}\n`.split(/(?<=\})/)) {
+      begun += piece;
+      try {
+        const entries = Object.entries(parseJson(begun) as object);
+        blocks.at(-1)?.push(entries.flatMap(([name, value]) => (value === null ? [] : [name])).sort());
+        begun = '';
+      } catch {}
+    }
   }
   assert.equal(begun.trim(), '', 'It took what is not JSON.');
   return blocks.slice(1, count + 1);

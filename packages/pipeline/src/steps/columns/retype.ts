@@ -35,6 +35,12 @@ export function withoutOriginal(column: Column): Column {
     : new ValueColumn(column.values());
 }
 
+/** A converter leaves the space before a clock where a whole batch is plain, so the text would differ between batches. */
+function joinedByT(column: Column): Column {
+  if (!(column instanceof TextColumn) || (column.type !== 'datetime' && column.type !== 'timestamp')) return column;
+  return packText(column.values() as (string | null)[], column.type);
+}
+
 /** The cells as the text that a format or a list of missing values speaks of. */
 function speltCells(from: Field, to: Field): (column: Column) => Column {
   if (from.type === 'string' && to.type === 'json') {
@@ -62,7 +68,7 @@ export function retyping(from: Field, to: Field): Retyping {
   const fit = fitterFor(to);
   // The values that come out are plain, whatever those that came in were.
   const { spelling: _, missingValues: __, ...field } = to;
-  return { field, convert: (column, badCells) => withoutOriginal(fit(spelt(column), badCells)) };
+  return { field, convert: (column, badCells) => joinedByT(withoutOriginal(fit(spelt(column), badCells))) };
 }
 
 /** `to` in the place of `from`, with all that is said of `from` which doesn't depend on its type. */
