@@ -47,11 +47,12 @@ test('an incremental copy finds its table, its cursor and its keys under their n
 test('a blank sheet does not stop the copy of a workbook, but it does not pass for an emptied table', async () => {
   const path = scratch({ 'old.csv': 'id\n1\n' });
   const book = new ExcelJS.Workbook();
+  book.addWorksheet('Sheet1');
   book.addWorksheet('Orders 2024').addRows([['id'], [1]]);
   book.addWorksheet('Sheet2');
   await book.xlsx.writeFile(path('book.xlsx'));
   const { datasets } = await copy(path('book.xlsx'), path('shop.db'), { names: 'snake' });
-  expect(datasets.map(({ targets }) => targets)).toEqual([[path('shop.db#orders_2024')], []]);
+  expect(datasets.map(({ targets }) => targets)).toEqual([[], [path('shop.db#orders_2024')], []]);
   await using store = openStore(path('shop.db'));
   expect(await store.datasetNames()).toEqual(['orders_2024']);
 

@@ -92,7 +92,11 @@ export class FlowRun {
     const { loads } = this;
     const { source, writeElsewhere } = this.#flow;
     await this.#start();
-    if (this.#isPassedOver) return;
+    if (this.#isPassedOver) {
+      // The flows after it wait for its turn to pass.
+      for (const load of loads) await order.inTurn(load, async () => {});
+      return;
+    }
     const sourceFields = source.fields;
     for (const load of loads) await order.inTurn(load, () => load.stage(this.#fields, source.facts.metadata));
     const onBadRows = (screen ?? stopAtBadRow()).start(this.#fields);
