@@ -1,4 +1,4 @@
-// Builds cheerio's tree in a third of its usual memory, and stops a parse that would run away.
+// Builds cheerio's tree in half of its usual memory, and stops a parse that would run away.
 import { DataError, grouped } from '@decant/core';
 import { load } from 'cheerio';
 import { type ChildNode, Element, isText } from 'domhandler';
@@ -24,6 +24,12 @@ function flattened(text: string): string {
   return text;
 }
 
+/** Stray content goes before its table, which is last. The usual search for it starts from the front, every time. */
+const insertBefore: typeof adapter.insertBefore = (parent, node, table) => {
+  const later = parent.children.splice(parent.children.lastIndexOf(table));
+  for (const each of [node, ...later]) adapter.appendChild(parent, each);
+};
+
 function leanAdapter(): typeof adapter {
   let elements = 0;
   let open = 0;
@@ -37,6 +43,11 @@ function leanAdapter(): typeof adapter {
       const element = new Element(name, attribs);
       element.namespace = namespace;
       return element;
+    },
+    insertBefore,
+    insertTextBefore(parent, text, table) {
+      if (table.prev && isText(table.prev)) table.prev.data += text;
+      else insertBefore(parent, adapter.createTextNode(text), table);
     },
     // Only <html> and <body> adopt any, and theirs are not read.
     adoptAttributes() {},

@@ -44,6 +44,7 @@ describe('reading', () => {
     ['<span style="display: none">0042</span>x<script>1</script>', 'x'],
     ['10<sup>2</sup>', '10^2'],
     ['1<sup>1'.repeat(60), `1${'^11'.repeat(59)}^1`],
+    ['<table>a<b>b</b>c<tr><td>d</td>e</table>', 'abce\nd'],
     ['<pre>a  b</pre>', 'a  b'],
     ['&lt;i&gt; &amp; &euro;', '<i> & €'],
     ['&nbsp;', null],
@@ -53,7 +54,7 @@ describe('reading', () => {
     ['<img alt=Flag> Peru', 'Peru'],
     ['00420', '00420'],
   ])('reads the cell %j as shown', async (cell, text) => {
-    expect((await read(table(`<tr><th>id<th>v<tr><td>1<td>${cell}`))).rows).toEqual([[1, text]]);
+    expect((await read(table(`<tr><th>id<th>v<tr><td>1<td>${cell}`), { dataset: '0' })).rows).toEqual([[1, text]]);
   });
 
   test('keeps a first row that has only its own heading', async () => {

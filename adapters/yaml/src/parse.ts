@@ -28,6 +28,8 @@ interface Node {
 
 /** What aliases may add to a piece, in characters. */
 const MOST_EXPANDED = 128 * 2 ** 20;
+/** Such a key is named by its JSON, whose escapes double with every key that it is inside. */
+const LONGEST_NESTED_KEY = 4096;
 const COLLECTION_TAG = /^(!|tag:yaml\.org,2002:(map|seq|set|omap|pairs))$/;
 const ABSENT = -1;
 
@@ -169,6 +171,11 @@ export class YamlParser {
     const event = this.#events[this.#next];
     if (event.type !== EVENT_ID.SCALAR) {
       const { json } = this.#node();
+      if (json.length > LONGEST_NESTED_KEY)
+        throw new DataError(
+          'LIMIT_EXCEEDED',
+          `A key that is a collection or an alias is longer than the limit of ${LONGEST_NESTED_KEY} characters.`,
+        );
       return json[0] === '"' ? JSON.parse(json) : json;
     }
     if (event.anchorStart !== ABSENT || event.tagStart !== ABSENT) this.#node();

@@ -73,6 +73,7 @@ describe('a file', () => {
     ['an unknown tag', '- a: !Ref x', /!Ref/],
     ['a circular alias', '- &a {b: *a}', /inside its own/],
     ['runaway aliases', `- &a0 x\n${laughs}`, /Aliases expand/],
+    ['keys inside keys', `- ${'{'.repeat(40)}a: 1${'}: 1'.repeat(39)}}`, /key.*longer/],
     ['plain text', 'just words', /one value/],
     ['too many bytes', `#${' '.repeat(17 << 20)}`, /16 MiB/],
     ['too many levels', '['.repeat(5000), /200 levels/],
