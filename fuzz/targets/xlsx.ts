@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { copy, DecantError, fromRecords, source } from '../../src/index.ts';
 import { anyOf } from '../any-of.ts';
 import { fuzzTarget, orRefusal, outcomeOf, readTable } from '../target.ts';
-import { damagedFile, damagedParts, readingParts, SAMPLES, sampleIn } from '../workbooks.ts';
+import { damagedFile, damagedParts, outcomeOfBook, readingParts, SAMPLES, sampleIn } from '../workbooks.ts';
 
 const WORDS = [
   ...['row', 'c', 'v', 'is', 't', 'si', 'rPh', 'sheetData'].flatMap((name) => [
@@ -33,7 +33,12 @@ const writing = fuzzTarget(
     writeFileSync(path, before);
     const result = await orRefusal(() => copy(fromRecords([{ group: 'c', number: 3 }]), `${path}#${sheet}`, { mode }));
     if (result instanceof DecantError) assert.ok(readFileSync(path).equals(before));
-    else if (mode === 'replace') assert.deepEqual((await readTable(source(`${path}#${sheet}`))).rows, [['c', 3]]);
+    else if (mode === 'replace') {
+      const table = await orRefusal(() => readTable(source(`${path}#${sheet}`)));
+      // Parts that the write had no need of are copied with their damage.
+      if (table instanceof DecantError) assert.notEqual(await outcomeOfBook('xlsx', before), 'read', table.message);
+      else assert.deepEqual(table.rows, [['c', 3]]);
+    }
     return outcomeOf(result);
   },
 );
