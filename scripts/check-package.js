@@ -21,7 +21,6 @@ registerFormat({
   name: 'one',
   extensions: [],
   read: async () => ({ async *batches() { yield rawBatchOf(['n'], [[1]]); } }),
-  write: () => Promise.reject(new Error('It is only read.')),
 });
 const own = await audit('orders.csv', { format: 'one' });
 console.log(copied.rowsWritten, rowCount, own.rowCount, typeof conformanceTests);
