@@ -198,14 +198,15 @@ test('the example in the SDK runs', () => {
   expect(readFileSync(path('paid-orders.ndjson'), 'utf8').match(/"customer":"[^a-z"]+"/g)).toHaveLength(7);
 });
 
-test('a preview loads no library but the one that parses its arguments', async () => {
+test('a library is loaded only by a command that needs it', async () => {
   const hooks = `export const resolve = (name, context, next) => { if (/^[@\\w][^:]*$/.test(name)) writeSync(2, name + ' '); return next(name, context); };`;
   const path = scratch({
     'hooks.mjs': `import { writeSync } from 'node:fs'; ${hooks}`,
     'register.mjs': "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);",
   });
-  const { stderr } = await decant(['preview', 'examples/orders.csv', '--log-level', 'error'], {
-    env: { NODE_OPTIONS: `--import ${path('register.mjs')}` },
-  });
-  expect([...new Set(stderr.trim().split(' '))]).toEqual(['commander']);
+  const loadedBy = async (...args: string[]) => {
+    const env = { NODE_OPTIONS: `--import ${path('register.mjs')}` };
+    return (await decant([...args, 'examples/orders.csv', '--log-level', 'error'], { env })).stderr;
+  };
+  expect([await loadedBy('preview'), await loadedBy('audit', '--suggest')]).toEqual(['', 'yaml ']);
 });

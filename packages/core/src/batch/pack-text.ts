@@ -32,9 +32,14 @@ function pack(cells: readonly (string | number | boolean | null)[], type: TextTy
     else if (cell !== null) writer.text(typeof cell === 'string' ? cell : cell ? 'true' : 'false');
     bounds[row * 2 + 1] = cell === null ? NULL_BOUND : writer.length;
   }
+  return textColumnOf(writer, bounds, type, original);
+}
+
+/** The column of the cells that have been written. `bounds` has the start and the end of each. */
+export function textColumnOf(writer: ByteWriter, bounds: Int32Array, type: TextType, original?: Column): TextColumn {
   writer.text('    ');
   const text = new TextBuffer(writer.written());
-  return new TextColumn(text, { bounds, first: 0, step: 2, length: cells.length }, type, original);
+  return new TextColumn(text, { bounds, first: 0, step: 2, length: bounds.length / 2 }, type, original);
 }
 
 /** Packs strings into a `TextColumn`. They must be well formed: UTF-8 can't hold half a surrogate pair. */

@@ -4,12 +4,13 @@ import { packText } from '../batch/pack-text.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { quote } from '../errors.ts';
 import { type Field, type FieldType, isNumeric } from '../field.ts';
-import { isNumberCell } from '../inference/sheet-text.ts';
+import { isNumberCell, SheetText } from '../inference/sheet-text.ts';
 import { looksLikeCode } from '../spelling/numbers.ts';
 import { scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
 import { Decimal } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
 import type { Value } from '../values/value.ts';
+import { StencilConverter } from './by-stencil.ts';
 import { limitCheckFor } from './check-limits.ts';
 import { areAllPlain, isPlainCell, readsPlainly } from './plain-cells.ts';
 import { type Misfit, type TextReader, textReaderFor } from './read-text.ts';
@@ -84,24 +85,32 @@ export function converterFor(field: Field, keepsCodes = false): ColumnFitter {
   const readTyped = textReaderFor(field, { decimalMark: '.', utc: spelling.utc });
   const mayBePlain = !(keepsCodes && isNumeric(type)) && type !== 'json' && type !== 'binary' && readsPlainly(field);
 
-  const convert: ColumnFitter = (column, badCells) => {
+  const byStencil = StencilConverter.for(field);
+
+  /** A cell's plain text, which is empty for null; or nothing, if it is a bad cell. */
+  const readCell = (column: Column, row: number, value: Value, badCells: BadCell[]): string | undefined => {
+    if (value === null) return '';
+    const text = typeof value === 'boolean' && isNumeric(type) ? String(Number(value)) : textOf(value).trim();
+    if (text === '' || markers.has(text)) return '';
     const isText = column instanceof TextColumn;
-    const isNumbers = isText && isNumeric(column.type);
-    const takesShortCut = isText && isNumeric(type) && (isNumbers || (spelling.decimalMark === '.' && !keepsCodes));
-    const plain = cellTexts(column).map((value, row) => {
-      if (value === null) return null;
-      const text = typeof value === 'boolean' && isNumeric(type) ? String(Number(value)) : textOf(value).trim();
-      if (text === '' || markers.has(text)) return null;
-      if (takesShortCut && isPlainNumberAt(column, row, type) && text.length === textOf(value).length) return text;
-      const read: TextReader =
-        typeof value === 'string' && (!isText || column.holdsStrings) && !isNumberCell(column, row)
-          ? readSpelt
-          : readTyped;
-      const result = keepsCodes && isNumeric(type) && looksLikeCode(text) ? LOSES_CODE : read(text);
-      if (typeof result === 'string') return result;
-      badCells.push(badCell(name, row, textOf(value), result));
-      return null;
-    });
+    const takesShortCut =
+      isText && isNumeric(type) && (isNumeric(column.type) || (spelling.decimalMark === '.' && !keepsCodes));
+    if (takesShortCut && isPlainNumberAt(column, row, type) && text.length === textOf(value).length) return text;
+    const read: TextReader =
+      typeof value === 'string' && (!isText || column.holdsStrings) && !isNumberCell(column, row)
+        ? readSpelt
+        : readTyped;
+    const result = keepsCodes && isNumeric(type) && looksLikeCode(text) ? LOSES_CODE : read(text);
+    if (typeof result === 'string') return result;
+    badCells.push(badCell(name, row, textOf(value), result));
+    return undefined;
+  };
+
+  const convert: ColumnFitter = (column, badCells) => {
+    // A sheet's cell is read by its tag as well as by its text.
+    if (byStencil && column instanceof TextColumn && column.holdsStrings && !(column.text instanceof SheetText))
+      return byStencil.convert(column, (row) => readCell(column, row, column.textAt(row), badCells));
+    const plain = cellTexts(column).map((value, row) => readCell(column, row, value, badCells) || null);
     return packText(plain, type, column.original ?? column);
   };
 

@@ -5,12 +5,13 @@ import { memoize } from '../memoize.ts';
 import { EXAMPLE_COUNT } from '../notice.ts';
 import { isNotFinite, readNumber } from '../spelling/numbers.ts';
 import { isPlainBoolean, SHAPE, scanNumber, scanTime, scanTimeText, TIME, TIME_TYPES } from '../spelling/plain.ts';
+import { Stencils } from '../spelling/stencils.ts';
 import { readTime } from '../spelling/times.ts';
 import { Decimal, DOUBLE_DIGITS, parseNumeral } from '../values/decimal.ts';
 import type { Value } from '../values/value.ts';
 import { NumberEvidence, type NumberState } from './number-evidence.ts';
 import { isFormattedAsText, isNumberCell, SheetText } from './sheet-text.ts';
-import { Tally, type TallyState } from './tally.ts';
+import { type Repeater, Tally, type TallyState } from './tally.ts';
 import { TimeEvidence, type TimeState } from './time-evidence.ts';
 
 const KINDS = ['number', 'boolean', ...TIME_TYPES, 'notFinite', 'text', 'nested', 'binary'] as const;
@@ -31,6 +32,12 @@ export interface EvidenceState extends Pick<Evidence, 'isPlain' | 'hasTypedCells
   readonly misfits: number;
 }
 
+/** How to count a cell of a stencil that has been seen. A marker needs no repeater. */
+interface Repeat {
+  readonly tally: Tally;
+  readonly repeater?: Repeater;
+}
+
 /** Everything that the cells of one column have shown about its type. */
 export class Evidence {
   readonly kinds = Object.fromEntries(KINDS.map((kind) => [kind, new Tally()])) as Record<Kind, Tally>;
@@ -47,6 +54,7 @@ export class Evidence {
   readonly #scansBytes: boolean;
   readonly #tireless: boolean;
   readonly #readTime = memoize(readTime);
+  #stencils: Stencils<Repeat> | undefined;
   /** The kind of the last plain cell, which the next probably shares. */
   #expected: Kind = 'text';
 
@@ -134,8 +142,18 @@ export class Evidence {
       const at = column.first + row * column.step;
       if (row === column.length || column.bounds[at] === NULL_BOUND) continue;
       if (column.type === 'string') this.#observeString(column.textAt(row) ?? '', positions[row]);
-      else this.#observeCell(column, at, positions[row], column.type !== 'untyped' || isNumberCell(column, row));
+      else if (column.type !== 'untyped' || isNumberCell(column, row))
+        this.#observeCell(column, at, positions[row], true);
+      else if (!this.#repeats(column, at, positions[row])) this.#observeCell(column, at, positions[row], false);
     }
+  }
+
+  /** Takes a cell if one of its stencil has shown how. */
+  #repeats({ text: { bytes }, bounds }: TextColumn, at: number, position: number): boolean {
+    const repeat = this.#stencils?.find(bytes, bounds[at], bounds[at + 1]);
+    if (!repeat || repeat.repeater?.(bytes, bounds[at], position) === false) return false;
+    repeat.tally.add(position);
+    return true;
   }
 
   /** Takes cells in bulk for as long as they are plain and of the expected kind. Gives the row that ended the run. */
@@ -218,7 +236,7 @@ export class Evidence {
     if (certain && column.type === 'untyped' && isLongFraction(text)) this.numbers.addDouble(Number(text), position);
     if (kind) this.kinds[kind].see(position, text);
     else if (certain) this.#observeNumeral(text, position);
-    else this.#observeSpelling(text.trim(), position);
+    else this.#observeSpelling(text.trim(), position, column.text.bytes.subarray(start, end));
   }
 
   #observePlain(
@@ -248,11 +266,12 @@ export class Evidence {
     this.numbers.addSpelt({ '.': plain, body: '' }, plain, position);
   }
 
-  #observeSpelling(text: string, position: number): void {
+  #observeSpelling(text: string, position: number, cell: Uint8Array): void {
     this.isPlain = false;
     if (text === '') return;
     if (this.#knownMarkers.has(text)) {
       this.#sightingsOf(text).see(position, text);
+      this.#learn(cell, () => ({ tally: this.#sightingsOf(text) }));
       return;
     }
     const number = readNumber(text);
@@ -261,6 +280,17 @@ export class Evidence {
     if (time) this.times.addSpelt(time, text, position);
     const kind = number ? 'number' : (time?.type ?? (/^(true|false)$/i.test(text) ? 'boolean' : 'text'));
     this.kinds[kind].see(position, text);
+    if (!number && !time) return;
+    this.#learn(cell, () => {
+      const repeater = number ? this.numbers.repeaterFor(cell, number) : time && this.times.repeaterFor(cell, time);
+      return repeater ? { tally: this.kinds[kind], repeater } : null;
+    });
+  }
+
+  #learn(cell: Uint8Array, repeatOf: () => Repeat | null): void {
+    if (!this.#scansBytes) return;
+    this.#stencils ??= new Stencils();
+    this.#stencils.learn(cell, repeatOf);
   }
 
   #observeString(text: string, position: number): void {

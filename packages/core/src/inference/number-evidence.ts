@@ -1,8 +1,10 @@
 import type { DecimalMark, Field, Spelling } from '../field.ts';
 import { groupMarkOf, isNotFinite, type SpeltNumber } from '../spelling/numbers.ts';
 import { SHAPE } from '../spelling/plain.ts';
+import { digitOffsets } from '../spelling/stencils.ts';
+import { DigitTemplate } from '../spelling/templates.ts';
 import { DOUBLE_DIGITS, fitsDouble, parseNumeral } from '../values/decimal.ts';
-import { type Obstacle, Tally, type TallyState } from './tally.ts';
+import { type Obstacle, type Repeater, Tally, type TallyState } from './tally.ts';
 
 /** What a column's surroundings say about `1.234` and `1,234`. */
 export interface Surroundings {
@@ -11,6 +13,7 @@ export interface Surroundings {
   readonly commaDelimited: boolean;
 }
 
+const ZERO = 0x30;
 const MARKS: readonly DecimalMark[] = ['.', ','];
 const POINT_CURRENCIES = new Set(['$', 'US$', 'USD', '£', 'GBP', '¥', '₹']);
 /** Proving that a long number is a double is slow. Past this many, the column is taken as decimal, which is always safe. */
@@ -28,6 +31,14 @@ export interface NumberState {
   readonly looksLikeFloats: boolean;
   readonly longNumbers: number;
   readonly allDoubles: boolean;
+}
+
+function readingsOf(number: SpeltNumber): DecimalMark[] {
+  return MARKS.filter((mark) => number[mark] !== undefined);
+}
+
+function isAmbiguous(number: SpeltNumber): boolean {
+  return number['.'] !== undefined && number[','] !== undefined && number['.'] !== number[','];
 }
 
 /** What the numbers of one column have shown so far. */
@@ -102,16 +113,36 @@ export class NumberEvidence {
 
   addSpelt(number: SpeltNumber, text: string, position: number): void {
     this.#count++;
-    const readings = MARKS.filter((mark) => number[mark] !== undefined);
-    if (readings.length === 1) this.#only[readings[0]].see(position, text);
-    else if (number['.'] !== number[',']) {
-      this.#either[number.body.includes(',') ? ',' : '.'].see(position, text);
-      this.#hasGroupEndingInZero ||= number.body.endsWith('0');
-    }
-    for (const mark of readings) this.#measure(number, mark);
-    if (number.doubt) this.#doubts[number.doubt].see(position, text);
     this.#currency ??= number.currency;
-    if (number.currency && number.currency !== this.#currency) this.#otherCurrencies.see(position, text);
+    this.#hasGroupEndingInZero ||= isAmbiguous(number) && number.body.endsWith('0');
+    for (const mark of readingsOf(number)) this.#measure(number, mark);
+    for (const tally of this.#talliesOf(number)) tally.see(position, text);
+  }
+
+  /** For a cell that `addSpelt` has taken. Those of its stencil have its size, so they need only be counted. */
+  repeaterFor(cell: Uint8Array, number: SpeltNumber): Repeater | null {
+    const plains = readingsOf(number).map((mark) => number[mark] ?? '');
+    const digits = digitOffsets(cell);
+    const hasMoreToShow =
+      (digits.length > DOUBLE_DIGITS && this.#allDoubles) || (plains[0][0] === '-' && !this.#hasNegative);
+    if (hasMoreToShow || !plains.every((plain) => DigitTemplate.of(cell, plain))) return null;
+    const tallies = this.#talliesOf(number);
+    const groupEnd = isAmbiguous(number) ? digits[digits.length - 1] : -1;
+    return (bytes, start, position) => {
+      this.#count++;
+      if (groupEnd >= 0 && bytes[start + groupEnd] === ZERO) this.#hasGroupEndingInZero = true;
+      for (let index = 0; index < tallies.length; index++) tallies[index].add(position);
+      return true;
+    };
+  }
+
+  #talliesOf(number: SpeltNumber): Tally[] {
+    const [mark, otherMark] = readingsOf(number);
+    const tallies = otherMark ? [] : [this.#only[mark]];
+    if (isAmbiguous(number)) tallies.push(this.#either[number.body.includes(',') ? ',' : '.']);
+    if (number.doubt) tallies.push(this.#doubts[number.doubt]);
+    if (number.currency && number.currency !== this.#currency) tallies.push(this.#otherCurrencies);
+    return tallies;
   }
 
   #measure(number: SpeltNumber, mark: DecimalMark): void {

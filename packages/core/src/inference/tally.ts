@@ -44,3 +44,6 @@ export interface Obstacle {
   /** The column is plainly not of that type, so no notice is due. */
   readonly expected?: boolean;
 }
+
+/** Takes one more cell of a stencil that has been seen. Gives false, and counts nothing, if it must be read in full. */
+export type Repeater = (bytes: Uint8Array, start: number, position: number) => boolean;

@@ -1,7 +1,8 @@
 import type { DateOrder, Field } from '../field.ts';
 import { TIME } from '../spelling/plain.ts';
-import type { SpeltTime } from '../spelling/times.ts';
-import { type Obstacle, Tally, type TallyState } from './tally.ts';
+import { TimeTemplate } from '../spelling/templates.ts';
+import { inOrder, type SpeltTime } from '../spelling/times.ts';
+import { type Obstacle, type Repeater, Tally, type TallyState } from './tally.ts';
 
 const PLAIN_PATTERN = 'plain';
 
@@ -28,13 +29,35 @@ export class TimeEvidence {
   }
 
   addSpelt(time: SpeltTime, text: string, position: number): void {
-    if (!time.mdy) this.#only.dmy.see(position, text);
-    else if (!time.dmy) this.#only.mdy.see(position, text);
-    else if (time.dmy !== time.mdy) this.#either.see(position, text);
+    this.#tallyOfOrder(Boolean(time.dmy), Boolean(time.mdy), time.dmy === time.mdy)?.see(position, text);
     if (time.shortYear) this.#shortYears.see(position, text);
     const fraction = /\.(\d+)/.exec(time.dmy ?? time.mdy ?? '');
     if (fraction) this.#fractionDigits = Math.max(this.#fractionDigits, fraction[1].length);
     this.#notePattern(time.pattern);
+  }
+
+  /** For a cell that `addSpelt` has taken. */
+  repeaterFor(cell: Uint8Array, { pattern, dmy, mdy, shortYear }: SpeltTime): Repeater | null {
+    const templateIn = (order: DateOrder): TimeTemplate | null =>
+      TimeTemplate.of(cell, inOrder(pattern, order), dmy ?? mdy ?? '');
+    const dayFirst = templateIn('dmy');
+    const monthFirst = pattern.includes('%1') ? templateIn('mdy') : null;
+    if (!dayFirst) return null;
+    return (bytes, start, position) => {
+      const isDmy = dayFirst.read(bytes, start);
+      const isMdy = monthFirst ? monthFirst.read(bytes, start) : isDmy;
+      const tally = this.#tallyOfOrder(isDmy, isMdy, !monthFirst || dayFirst.hasDayEqualToMonth);
+      // A tally's first cell is its example.
+      if (!(isDmy || isMdy) || tally?.count === 0) return false;
+      tally?.add(position);
+      if (shortYear) this.#shortYears.add(position);
+      return true;
+    };
+  }
+
+  #tallyOfOrder(isDmy: boolean, isMdy: boolean, areSame: boolean): Tally | undefined {
+    if (isDmy !== isMdy) return isDmy ? this.#only.dmy : this.#only.mdy;
+    return areSame ? undefined : this.#either;
   }
 
   state(): TimeState {
@@ -80,8 +103,8 @@ export class TimeEvidence {
 
   traitsOf(type: string): Partial<Field> {
     const { order } = this;
-    const ordered = order && this.#pattern?.replace('%1', `%${order[0]}`).replace('%2', `%${order[1]}`);
-    const known = ordered ?? this.#pattern;
+    const ordered = order && this.#pattern && inOrder(this.#pattern, order);
+    const known = ordered || this.#pattern;
     const pattern = known && known !== PLAIN_PATTERN && !/%[12]/.test(known) ? known : undefined;
     return {
       ...(type !== 'date' && { scale: this.#fractionDigits }),

@@ -1,3 +1,4 @@
+import type { DateOrder } from '../field.ts';
 import { fullYear, isoClock, isoDate, isoZone, monthNumber, type TimeType, WEEKDAYS, ZONE } from './time-parts.ts';
 
 /** What a piece of text could mean as a date or time. At least one of the two readings is set. */
@@ -95,4 +96,9 @@ export function readTime(text: string): SpeltTime | undefined {
     pattern: date.pattern + joint + pattern,
     shortYear: date.shortYear,
   };
+}
+
+/** A pattern from `readTime`, with day and month in their places. */
+export function inOrder(pattern: string, order: DateOrder): string {
+  return pattern.replace('%1', `%${order[0]}`).replace('%2', `%${order[1]}`);
 }
