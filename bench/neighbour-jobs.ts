@@ -100,6 +100,33 @@ const WIDTH_JOBS = [1, 10].flatMap((times): [string, Job][] => [
 export const NEIGHBOUR_JOBS: Record<string, Job> = {
   ...Object.fromEntries([...FORMAT_JOBS, ...DIALECT_JOBS, ...WIDTH_JOBS]),
 
+  async 'CSV with decimal commas and day-first dates to NDJSON'(whole) {
+    const setting = { ...whole, csv: whole.table('orders', whole.rowCount) };
+    const [from, to] = [setting.path('in.csv'), setting.path('out.ndjson')];
+    run(decant('copy', setting.csv, `${from}.tsv`));
+    const text = readFileSync(`${from}.tsv`, 'utf8')
+      .replaceAll('\t', ';')
+      .replace(/(?<=\d)\.(?=\d)/g, ',');
+    writeFileSync(from, text.replace(/(\d{4})-(\d\d)-(\d\d)/g, '$3.$2.$1'));
+    const spellings = "decimal_separator = ',', dateformat = '%d.%m.%Y', timestampformat = '%d.%m.%Y %H:%M:%S'";
+    const peer = duckdb(`COPY (FROM read_csv('${from}', delim = ';', ${spellings})) TO '${to}'`);
+    return [copying(from, to, setting), writing('DuckDB, told the spellings', peer, to, setting)];
+  },
+
+  async 'CSV to NDJSON through five checks'(whole) {
+    const setting = { ...whole, csv: whole.table('orders', whole.rowCount) };
+    const checks = [
+      { field: 'id', unique: true },
+      { field: 'price', minimum: 0 },
+      { field: 'ordered_on', minimum: '2000-01-01' },
+      { field: 'email', pattern: '.+@.+' },
+      { field: 'country', maxLength: 2 },
+    ];
+    writeFileSync(setting.path('checks.json'), JSON.stringify({ checks }));
+    const plain = copying(setting.csv, setting.path('out.ndjson'), setting);
+    return [{ ...plain, command: [...plain.command, '--check', setting.path('checks.json')] }];
+  },
+
   'CSV to rows()': async (setting) => [
     { name: 'Decant', command: script('rows', setting.csv), check: printsRowCount(setting) },
   ],

@@ -12,7 +12,8 @@ const TIMES = `d.d.1999|d/d/2999 h:49|d/d/99|d/d/1999 h:99:99 PM|d/d/2024 h:19 a
   1999-d-d h:49|1999-d-dTh:49:49Z|d.d.2024 h:49 UTC|d.d.2024 h:49+09:00|d.d.2024 h:49:49,99|h:99|h:49 PM|1999年d月d日|19991919|N/A`;
 const PINS = {
   [NUMBERS]: 'integer|decimal|decimal:comma|decimal:point|float|float:comma|boolean',
-  [TIMES]: 'date|date:dmy|datetime:mdy|timestamp:utc|time|date:%d.%m.%Y|date:%Y/%d/%m|date:%Y%m%d|datetime:%m/%d/%Y %I:%M %p',
+  [TIMES]:
+    'date|date:dmy|datetime:mdy|timestamp:utc|time|date:%d.%m.%Y|date:%Y/%d/%m|date:%Y%m%d|datetime:%m/%d/%Y %I:%M %p',
 };
 
 const columns = fc.constantFrom(NUMBERS, TIMES).chain((family) =>
@@ -37,7 +38,9 @@ test('cells read by their stencil give what they give when each is read in full'
     const mostDay = roll(2) === 0 ? 12 : 32;
     const fill = (code: string) =>
       code === '9' ? String(roll(10)) : String(code === 'd' ? roll(mostDay) + 1 : roll(25)).padStart(roll(3), '0');
-    const cells = Array.from({ length: 60 }, () => stencils[roll(stencils.length)].replace(/9|\bd\b|d(?=T|月|日)|(?<!c)h/g, fill));
+    const cells = Array.from({ length: 60 }, () =>
+      stencils[roll(stencils.length)].replace(/9|\bd\b|d(?=T|月|日)|(?<!c)h/g, fill),
+    );
     const text = `id;x\n${cells.map((cell, id) => `${id};${cell}\n`).join('')}`;
     const options = pin ? { types: { x: pin } } : {};
     const quick = await outcome(text, options);
