@@ -43,7 +43,7 @@ export function loading(url: string, setting: Setting): Entrant {
   };
 }
 
-export /** An append goes to an empty table. An upsert finds half of the rows there, by the first field. */
+/** An append goes to an empty table. An upsert finds half of the rows there, by the first field. */
 function merging(url: string, setting: Setting, mode: 'append' | 'upsert'): Entrant {
   const to = `${url}#t`;
   const [{ name }] = JSON.parse(run(decant('describe', setting.csv, '--json')).stdout).fields;
@@ -62,7 +62,7 @@ function merging(url: string, setting: Setting, mode: 'append' | 'upsert'): Entr
   };
 }
 
-function exporting(url: string, to: string, setting: Setting): Entrant {
+export function exporting(url: string, to: string, setting: Setting): Entrant {
   run(decant('copy', setting.csv, `${url}#t`));
   return copying(`${url}#t`, to, setting);
 }

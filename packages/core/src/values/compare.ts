@@ -8,9 +8,11 @@ import type { Value } from './value.ts';
 export function compareValues(a: NonNullable<Value>, b: NonNullable<Value>, type: FieldType): number {
   if (typeof a === 'number' && typeof b === 'number') return a < b ? -1 : a > b ? 1 : 0;
   if (isNumeric(type)) return compareNumerals(textOf(a), textOf(b));
-  const bytesOf = (value: NonNullable<Value>): Uint8Array => {
-    if (value instanceof Uint8Array) return value;
-    return Buffer.from(isTemporal(type) ? comparableTime(textOf(value), type) : textOf(value));
-  };
+  if (isTemporal(type)) {
+    const [first, second] = [comparableTime(textOf(a), type), comparableTime(textOf(b), type)];
+    return first < second ? -1 : first > second ? 1 : 0;
+  }
+  const bytesOf = (value: NonNullable<Value>): Uint8Array =>
+    value instanceof Uint8Array ? value : Buffer.from(textOf(value));
   return Buffer.compare(bytesOf(a), bytesOf(b));
 }
