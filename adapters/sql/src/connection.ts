@@ -20,7 +20,6 @@ import { SqlTransaction } from './load/transaction.ts';
 import { maximumOf } from './maximum.ts';
 import { parentsFirst } from './parents-first.ts';
 import { readTable } from './read-table.ts';
-
 import { Runner } from './runner.ts';
 
 async function shapeOf(session: Session, dataset = ''): Promise<TableShape> {

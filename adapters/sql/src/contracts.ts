@@ -122,6 +122,8 @@ export interface Dialect {
   update(table: string, staged: string, condition: string, values: readonly (readonly [string, string])[]): string;
   /** The start of a statement that deletes from `table` (as t). */
   deleteFrom(table: string): string;
+  /** Without an index, a join would compare every row with every other. */
+  readonly joinsOnlyByIndex?: boolean;
   /** Goes between the columns and the SELECT of an INSERT. */
   readonly insertOption?: string;
   /** What creates a new table, or adds and widens the columns of an existing one. */

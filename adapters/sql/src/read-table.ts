@@ -66,9 +66,7 @@ export async function columnsToInfer(
   return new Set([...untyped, ...mixed]);
 }
 
-export function untypedField({
-  field: { name, nullable, primaryKey, description, nativeType },
-}: SqlColumn): UntypedField {
+function untypedField({ field: { name, nullable, primaryKey, description, nativeType } }: SqlColumn): UntypedField {
   return given({ name, nullable, primaryKey, description, nativeType });
 }
 
@@ -76,6 +74,10 @@ export function untypedField({
 export function resultColumn(origin: SqlColumn, name: string, fieldName: string): SqlColumn {
   const { nullable, primaryKey, ...field } = origin.field;
   return { name, type: origin.type, isRoomy: origin.isRoomy, field: { ...field, name: fieldName } };
+}
+
+export function resultField(dialect: Dialect, column: SqlColumn): Field | UntypedField {
+  return column.isInferred ? { name: column.field.name } : sourceField(dialect, column);
 }
 
 /** The same column, to be read as whatever it holds. */
@@ -99,6 +101,16 @@ function filterFor(dialect: Dialect, columns: readonly SqlColumn[], { since, typ
   return condition ? ` WHERE ${dialect.quote(column.name)} IS NULL OR ${condition}` : '';
 }
 
+/** The columns to read for a request. An expanded field is selected by the names of its parts. */
+export function selectedOf<T>(
+  all: readonly T[],
+  nameOf: (column: T) => string,
+  { select, expand }: ReadRequest,
+): readonly T[] {
+  const selected = all.filter((column) => expand || (select?.includes(nameOf(column)) ?? true));
+  return selected.length > 0 ? selected : all;
+}
+
 /** Opens a table or a view, with the selection, the limit and the cursor pushed down. */
 export async function readTable(
   dialect: Dialect,
@@ -106,10 +118,8 @@ export async function readTable(
   shape: TableShape,
   request: ReadRequest,
 ): Promise<Table> {
-  const { dataset = '', select, expand, limit } = request;
-  // An expanded field is selected by the names of its parts.
-  const selected = shape.columns.filter(({ field }) => expand || (select?.includes(field.name) ?? true));
-  const wanted = selected.length > 0 ? selected : shape.columns;
+  const { dataset = '', limit } = request;
+  const wanted = selectedOf(shape.columns, ({ field }) => field.name, request);
   const rest = `FROM ${shape.sql}${filterFor(dialect, shape.columns, request)}${limit === undefined ? '' : ` LIMIT ${limit}`}`;
   const names = wanted.map(({ name }) => dialect.quote(name)).join(', ');
   const isWhole = rest === `FROM ${shape.sql}`;

@@ -382,6 +382,14 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       ]);
     });
 
+    test('matches many rows by a key of text that has no index', async () => {
+      const db = await fresh();
+      const records = numbers(3000).map((id) => ({ id, code: `c${id}` }));
+      await db.load('t', records.slice(0, 2000));
+      await db.load('t', records.slice(1000), { mode: 'upsert', key: ['code'] });
+      expect(await db.rows('t')).toEqual(records.map(Object.values));
+    });
+
     test('needs a key, and refuses a row without one', async () => {
       const db = await fresh('CREATE TABLE t (id INTEGER)');
       await expect(db.load('t', [{ id: 1 }], { mode: 'upsert' })).rejects.toThrow(/--key/);

@@ -42,7 +42,7 @@ export function noteOf(dialect: Dialect, { name, type, field, isRoomy }: SqlColu
   });
 }
 
-export interface CatalogEntry extends Pick<Field, 'nullable' | 'primaryKey'> {
+interface CatalogEntry extends Pick<Field, 'nullable' | 'primaryKey'> {
   readonly name: string;
   readonly type: string;
   readonly note: ColumnNote;

@@ -31,7 +31,7 @@ export function misfitsIn(dialect: Dialect, column: SqlColumn, cells: Column, hi
 }
 
 /** The range of an integer of so many bytes. */
-export function rangeOf(bytes: number, isSigned = true): [bigint, bigint] {
+export function integerRange(bytes: number, isSigned = true): [bigint, bigint] {
   const count = 1n << BigInt(bytes * 8);
   return isSigned ? [-count / 2n, count / 2n - 1n] : [0n, count - 1n];
 }

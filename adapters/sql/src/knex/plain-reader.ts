@@ -13,7 +13,7 @@ import {
   textOf,
 } from '@decant/core';
 import type { Knex } from 'knex';
-import { numbered } from '../read-table.ts';
+import { numbered, selectedOf } from '../read-table.ts';
 import { RowRuns } from '../row-runs.ts';
 import { checkName, fieldsOf, isSqlite } from './plain-catalog.ts';
 
@@ -42,10 +42,10 @@ async function* recordsOf<T = Record<string, unknown>>(stream: Readable): AsyncG
   }
 }
 
-export async function plainTable(knex: Knex, { dataset = '', select, limit, expand }: ReadRequest): Promise<Table> {
+export async function plainTable(knex: Knex, request: ReadRequest): Promise<Table> {
+  const { dataset = '', limit } = request;
   const fields = await fieldsOf(knex, dataset);
-  const selected = fields.filter(({ name }) => expand || (select?.includes(name) ?? true));
-  const wanted = selected.length > 0 ? selected : fields;
+  const wanted = selectedOf(fields, ({ name }) => name, request);
   namesOf(wanted).forEach(checkName);
   async function* runs(): AsyncGenerator<Column[]> {
     const rows = new RowRuns<Cell>(

@@ -94,8 +94,13 @@ export class MergeSql {
   }
 
   #onlyNew(condition?: string): string {
-    const { key, sql } = this.#layout;
-    return ` LEFT JOIN ${sql} t ON ${this.#sameKey}${where(`${this.#t(key[0].name)} IS NULL`, condition)} ORDER BY s.n`;
+    const { dialect, key, sql } = this.#layout;
+    // The table may have no index on the key. An inner join can then use that of the staged rows.
+    const matched = `(SELECT DISTINCT s.n FROM ${sql} t JOIN ${this.#staged} s ON ${this.#sameKey}) m ON m.n = s.n`;
+    const [join, found] = dialect.joinsOnlyByIndex
+      ? [matched, 'm.n']
+      : [`${sql} t ON ${this.#sameKey}`, this.#t(key[0].name)];
+    return ` LEFT JOIN ${join}${where(`${found} IS NULL`, condition)} ORDER BY s.n`;
   }
 
   #findReferred(reference: Reference, table: string, join: string, condition: string | undefined): string {

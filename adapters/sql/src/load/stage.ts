@@ -17,7 +17,7 @@ import type { Merge } from './merge.ts';
 import { MergeSql, ROW_NUMBER, stagedColumn } from './merge-sql.ts';
 
 /** Runs work when the writer is free: it has one connection for all its stages. */
-export type InTurn = <T>(work: () => Promise<T>) => Promise<T>;
+type InTurn = <T>(work: () => Promise<T>) => Promise<T>;
 
 export type StageWriter = Pick<Writer, 'session' | 'stageTable' | 'stageRows' | 'share'>;
 

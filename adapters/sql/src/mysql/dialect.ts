@@ -17,6 +17,7 @@ const COMMENT = / COMMENT '(?:[^'\\]|''|\\.)*'/;
 
 export class MysqlDialect implements Dialect {
   readonly name: string;
+  readonly joinsOnlyByIndex: boolean;
   /** One under which different strings are different, even by case, accent or a space at the end. */
   readonly #collation: string;
   readonly binding = mysqlBinding;
@@ -27,6 +28,7 @@ export class MysqlDialect implements Dialect {
 
   constructor(name: string, collation: string) {
     this.name = name;
+    this.joinsOnlyByIndex = name === 'MariaDB';
     this.#collation = collation;
   }
 

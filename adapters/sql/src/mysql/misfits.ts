@@ -1,13 +1,13 @@
 // What MySQL changes or refuses, even in strict mode.
 import { type Column, Decimal, isPlainObject, parseNumeral, textOf, type Value } from '@decant/core';
 import { isShortNumber, rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
-import { rangeOf } from '../columns/misfits.ts';
+import { integerRange } from '../columns/misfits.ts';
 import type { SqlColumn } from '../contracts.ts';
 import { byteLimitOf, membersOf, nativeType, partsOf } from './types.ts';
 
 const FIRST_YEAR = 1901;
-const [LEAST_JSON_INTEGER] = rangeOf(8);
-const [, GREATEST_JSON_INTEGER] = rangeOf(8, false);
+const [LEAST_JSON_INTEGER] = integerRange(8);
+const [, GREATEST_JSON_INTEGER] = integerRange(8, false);
 
 function hasLongNumber(value: Value): boolean {
   if (typeof value === 'bigint') return value < LEAST_JSON_INTEGER || value > GREATEST_JSON_INTEGER;

@@ -11,7 +11,7 @@ import {
 import type { FieldPacket } from 'mysql2';
 import { describedColumn } from '../columns/column.ts';
 import type { Session, SqlColumn, SqlValue, TableShape } from '../contracts.ts';
-import { asUntyped, numbered, resultColumn, sourceField } from '../read-table.ts';
+import { asUntyped, numbered, resultColumn, resultField } from '../read-table.ts';
 import { bareQuery } from '../standard-sql.ts';
 import { describeTable, tablesIn } from './catalog.ts';
 import type { MysqlClient, Parameter, RowStream } from './client.ts';
@@ -117,9 +117,7 @@ export class MysqlSession implements Session {
       this.#resultColumn(field, names[index], origins.get(field.orgTable)),
     );
     return {
-      fields: columns.map((column) =>
-        column.isInferred ? { name: column.field.name } : sourceField(this.dialect, column),
-      ),
+      fields: columns.map((column) => resultField(this.dialect, column)),
       isOneShot: true,
       async *batches() {
         const started = stream ?? (await start());

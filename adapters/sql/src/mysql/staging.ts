@@ -22,7 +22,7 @@ function orRefusal<T>(sending: Promise<T>): Promise<T | DataError> {
   });
 }
 
-export interface StagingTable {
+interface StagingTable {
   readonly sql: string;
   readonly columns: readonly SqlColumn[];
   /** What follows MODIFY COLUMN. */

@@ -1,5 +1,5 @@
 import type { Field } from '@decant/core';
-import { rangeOf } from '../columns/misfits.ts';
+import { integerRange } from '../columns/misfits.ts';
 import type { NativeType, TableSize } from '../contracts.ts';
 
 const MOST_PRECISION = 65;
@@ -47,7 +47,7 @@ export function nativeType(type: string): NativeType {
   const { name, first, second } = partsOf(type);
   const size = integerBytesOf(name);
   if (size !== undefined) {
-    const range = rangeOf(size, !type.includes('unsigned'));
+    const range = integerRange(size, !type.includes('unsigned'));
     // This is what BOOLEAN stands for, but it takes any small number.
     return name === 'tinyint' && first === 1
       ? { type: 'boolean', range, alsoHolds: ['integer'] }

@@ -84,7 +84,7 @@ const TABLES = `
     AND NOT EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_class'::regclass AND d.objid = c.oid AND d.deptype = 'e')
   ORDER BY visible DESC, n.nspname, c.relname`;
 
-export const KINDS = { r: 'TABLE', p: 'TABLE', v: 'VIEW', m: 'MATERIALIZED VIEW', f: 'FOREIGN TABLE' } as const;
+const KINDS = { r: 'TABLE', p: 'TABLE', v: 'VIEW', m: 'MATERIALIZED VIEW', f: 'FOREIGN TABLE' } as const;
 
 async function records<T>(client: PostgresClient, sql: string, values: readonly unknown[] = []): Promise<T[]> {
   const { rows } = await client.lookUp(`SELECT to_json(r) FROM (${sql}) r`, values);

@@ -1,5 +1,5 @@
 import type { Field, FieldType } from '@decant/core';
-import { rangeOf } from '../columns/misfits.ts';
+import { integerRange } from '../columns/misfits.ts';
 import type { NativeType } from '../contracts.ts';
 
 export const MICROSECONDS = 6;
@@ -14,9 +14,9 @@ const TYPES: Readonly<Record<string, NativeType>> = {
   name: { type: 'string', maxLength: 63 },
   '"char"': { type: 'string', maxLength: 1 },
   uuid: { type: 'string' },
-  smallint: { type: 'integer', range: rangeOf(2) },
-  integer: { type: 'integer', range: rangeOf(4) },
-  bigint: { type: 'integer', range: rangeOf(8) },
+  smallint: { type: 'integer', range: integerRange(2) },
+  integer: { type: 'integer', range: integerRange(4) },
+  bigint: { type: 'integer', range: integerRange(8) },
   numeric: { type: 'decimal' },
   money: { type: 'decimal' },
   real: { type: 'float', isSingle: true },

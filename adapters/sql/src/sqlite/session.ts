@@ -12,7 +12,7 @@ import {
 import type BetterSqlite from 'better-sqlite3';
 import { describedColumn } from '../columns/column.ts';
 import type { Session, SqlColumn, SqlValue, TableColumn, TableShape } from '../contracts.ts';
-import { asUntyped, columnsToInfer, numbered, resultColumn, sourceField } from '../read-table.ts';
+import { asUntyped, columnsToInfer, numbered, resultColumn, resultField } from '../read-table.ts';
 import { RowRuns } from '../row-runs.ts';
 import { bareQuery, doubleQuoted } from '../standard-sql.ts';
 import { describeTable, schemaEntry, tablesIn } from './catalog.ts';
@@ -126,9 +126,7 @@ export class SqliteSession implements Session {
     );
     const read = columns.map((column) => (inferred.has(column) ? asUntyped(column) : column));
     return {
-      fields: read.map((column) =>
-        column.isInferred ? { name: column.field.name } : sourceField(sqliteDialect, column),
-      ),
+      fields: read.map((column) => resultField(sqliteDialect, column)),
       // It may call random() or read the clock.
       isOneShot: true,
       batches: () => numbered(names, this.select(sql, read, parameters)),

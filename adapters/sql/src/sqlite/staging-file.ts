@@ -7,7 +7,7 @@ import type { Parcel } from './parcel.ts';
 import { SqliteThread } from './thread.ts';
 
 /** Inserts on this thread the rows of a parcel that the other one didn't. */
-export type Redo = (firstRow: number) => void;
+type Redo = (firstRow: number) => void;
 
 /** A smaller load is done before a thread could start. */
 const THREAD_FROM_CELLS = 100_000;

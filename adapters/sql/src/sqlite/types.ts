@@ -1,10 +1,10 @@
 import { DOUBLE_DIGITS, type Field, type FieldType } from '@decant/core';
-import { rangeOf } from '../columns/misfits.ts';
+import { integerRange } from '../columns/misfits.ts';
 import type { NativeType } from '../contracts.ts';
 
-export type Affinity = 'INTEGER' | 'TEXT' | 'BLOB' | 'REAL' | 'NUMERIC';
+type Affinity = 'INTEGER' | 'TEXT' | 'BLOB' | 'REAL' | 'NUMERIC';
 
-export const INTEGER_RANGE = rangeOf(8);
+export const INTEGER_RANGE = integerRange(8);
 
 const OWN_TYPES: Readonly<Record<FieldType, string>> = {
   string: 'TEXT',
