@@ -11,6 +11,7 @@ export default defineConfig({
     ],
   },
   test: {
+    chaiConfig: { truncateThreshold: 300 },
     include: ['{test,packages/*/test,adapters/*/test}/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, vi } from 'vitest';
@@ -36,10 +36,13 @@ export type Fault = 'lost' | Answer | undefined;
  */
 export function googleServer(endpointVariable: string, handle: (call: Call) => unknown) {
   const folder = mkdtempSync(join(tmpdir(), 'decant-google-'));
+  const answering = new Set<Promise<unknown>>();
   const google = {
     origin: '',
     calls: [] as Call[],
     fault: (_: Call): Fault => undefined,
+    /** Waits until the calls that have arrived are carried out. */
+    settled: () => Promise.all(answering),
     signOut: () => vi.stubEnv('GOOGLE_APPLICATION_CREDENTIALS', ''),
   };
   const answerTo = async (call: Call) => {
@@ -52,7 +55,7 @@ export function googleServer(endpointVariable: string, handle: (call: Call) => u
       return error instanceof Answer ? error : refusal(418, `The test server failed: ${error.stack}`);
     }
   };
-  const server = createServer(async (request, response) => {
+  const serve = async (request: IncomingMessage, response: ServerResponse) => {
     const { method = '', headers } = request;
     const body = Buffer.concat(await request.toArray().catch(() => []));
     const call = { method, headers, body, url: new URL(request.url ?? '', google.origin) };
@@ -66,6 +69,10 @@ export function googleServer(endpointVariable: string, handle: (call: Call) => u
     const isRaw = typeof answer.body === 'string' || answer.body instanceof Uint8Array;
     response.writeHead(answer.status, { ...(!isRaw && { 'content-type': 'application/json' }), ...answer.headers });
     response.end(isRaw ? answer.body : JSON.stringify(answer.body));
+  };
+  const server = createServer((request, response) => {
+    const served = serve(request, response).finally(() => answering.delete(served));
+    answering.add(served);
   });
 
   async function start() {
