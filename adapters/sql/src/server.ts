@@ -3,6 +3,8 @@ import { commitInDoubt, messageOf, RunError } from '@decant/core';
 import { codeOf } from '@decant/io';
 
 export const CONNECT_TIMEOUT_MS = 8000;
+/** When a silent connection is first probed. Left to the system, a link that has died would be waited on for two hours. */
+export const PROBE_AFTER_MS = 30_000;
 /** How long to wait for another client's lock. A waiting ALTER holds up every reader behind it. */
 export const LOCK_TIMEOUT_SECONDS = 30;
 

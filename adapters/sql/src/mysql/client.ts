@@ -8,6 +8,7 @@ import {
   cannotConnect,
   connectionLost,
   LOCK_TIMEOUT_SECONDS,
+  PROBE_AFTER_MS,
   type ServerAccess,
 } from '../server.ts';
 
@@ -93,6 +94,7 @@ export class MysqlClient {
       const connection = mysql.createConnection({
         connectTimeout: CONNECT_TIMEOUT_MS,
         enableKeepAlive: true,
+        keepAliveInitialDelay: PROBE_AFTER_MS,
         // The server has one allowance for all its clients, which the library's default would use up.
         maxPreparedStatements: 100,
         ...(await access.settings()),

@@ -2,7 +2,14 @@ import { once } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { DataError, DecantError, messageOf, publishSql, RunError } from '@decant/core';
 import type { Client, ClientConfig, Connection, DatabaseError, QueryArrayResult, Submittable } from 'pg';
-import { asSentence, CONNECT_TIMEOUT_MS, cannotConnect, connectionLost, type ServerAccess } from '../server.ts';
+import {
+  asSentence,
+  CONNECT_TIMEOUT_MS,
+  cannotConnect,
+  connectionLost,
+  PROBE_AFTER_MS,
+  type ServerAccess,
+} from '../server.ts';
 
 export type TextRow = (string | null)[];
 
@@ -61,6 +68,7 @@ export class PostgresClient {
       const defaults = {
         connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
         keepAlive: true,
+        keepAliveInitialDelayMillis: PROBE_AFTER_MS,
         fallback_application_name: 'decant',
       };
       client = new pg.Client({ ...defaults, ...(await access.settings()) });
