@@ -12,6 +12,7 @@ import {
   RunError,
   type Table,
 } from '@decant/core';
+import { tableInFormat } from './table-in-format.ts';
 
 export function nameIn(catalog: Catalog | undefined, name: string | undefined): string | undefined {
   if (!catalog || name === undefined) return undefined;
@@ -28,16 +29,7 @@ export async function openCatalog(
     resolve: catalog.resolve?.bind(catalog),
     async read(request) {
       if (request.query !== undefined) throw new RunError('UNSUPPORTED', 'Only a database can run a query.');
-      const table = await catalog.read(request);
-      return {
-        fields: table.fields,
-        facts: { format: name, ...table.facts },
-        isOneShot: table.isOneShot,
-        batches: table.batches.bind(table),
-        partitions: table.partitions?.bind(table),
-        fractionRead: table.fractionRead?.bind(table),
-        close: table.close?.bind(table),
-      };
+      return tableInFormat(await catalog.read(request), name);
     },
   };
 }

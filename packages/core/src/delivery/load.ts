@@ -190,9 +190,11 @@ export class Load {
   }
 
   /** Call once, after the commit or the abort. */
-  release(): Promise<void> {
+  async release(): Promise<void> {
     this.#ledger.close();
-    return this.#to.endpoint.release();
+    await this.#to.endpoint.release();
+    // An append may have downloaded the old file.
+    this.#to.endpoint.dispose();
   }
 
   get #opened(): OpenStage {

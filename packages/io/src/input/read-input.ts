@@ -1,5 +1,6 @@
 import { type ByteSource, type ReadRequest, RunError, type Table } from '@decant/core';
 import { formatToRead } from '../choose-format.ts';
+import { tableInFormat } from '../table-in-format.ts';
 import { gunzipped, isGzip } from './gunzip.ts';
 import { atMost, type FileBytes, type Input } from './input.ts';
 
@@ -26,16 +27,12 @@ export async function readInput(input: Input, request: ReadRequest, maxBytes?: n
   const limited = (bytes: ByteSource): ByteSource => (maxBytes === undefined ? bytes : atMost(bytes, maxBytes));
   const source = limited(isCompressed ? gunzipped(limited(watched)) : watched);
   const format = await formatToRead(input, source, request.format);
-  const table = await format.read(source, request);
+  const table = tableInFormat(await format.read(source, request), format.name);
   return {
-    fields: table.fields,
-    facts: { format: format.name, ...table.facts },
+    ...table,
     basis: input,
-    isOneShot: table.isOneShot,
-    batches: (partition) => table.batches(partition),
     // Every part of a compressed file would have to be unpacked from the start.
-    partitions: isCompressed ? undefined : table.partitions?.bind(table),
+    partitions: isCompressed ? undefined : table.partitions,
     fractionRead: () => (input.size ? reached / input.size : undefined),
-    close: table.close?.bind(table),
   };
 }
