@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { scratch } from '../helpers.ts';
 import type { Break } from './proxy.ts';
 import type { Store } from './stores.ts';
-import { errorOf, MOMENTS, type Moment, nameOf, seeded, summaryAt, summaryOf, Trial } from './trial.ts';
+import { errorOf, IS_SWEEP, type Moment, nameOf, seeded, summaryAt, summaryOf, Trial } from './trial.ts';
 
 async function dropAt(store: Store, mode: Trial['mode'], moment: Moment, how: Omit<Break, 'when'>) {
   const trial = await Trial.begin(store, mode);
@@ -39,17 +39,17 @@ export function droppedConnection(store: Store) {
     const rows = trial.old;
     // The greeting, the catalog, and the rows themselves.
     const ranges = [400, 4000, rows.size * 120].map((end) => Array.from({ length: 99 }, (_, at) => (at * end) / 100));
-    const errors = [];
+    let count = 0;
     for (const afterBytes of ranges.flatMap((range) => seeded(range))) {
-      for (const isPolite of [true, false]) {
+      for (const isPolite of IS_SWEEP ? [true, false] : [count % 2 === 0]) {
         const output = scratch()('out.csv');
-        store.line.break({ when: 'answer', afterBytes, isPolite, lasts: errors.length % 3 === 0 && MOMENTS > 1 });
+        store.line.break({ when: 'answer', afterBytes, isPolite, lasts: IS_SWEEP && count % 3 === 0 });
         const error = await errorOf(copy(trial.place.location, output));
         store.line.mend();
         const message = `after ${afterBytes} bytes: ${error}`;
         if (error) expect([error.code, existsSync(output)], message).toEqual(['CONNECTION_FAILED', false]);
         else expect(await summaryAt(output), message).toBe(summaryOf(rows));
-        errors.push(error);
+        count++;
       }
     }
     // A client that tries again may have come through all of those.

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { BINARY } from '../helpers.ts';
 import type { Store } from './stores.ts';
-import { nameOf, seeded, Trial } from './trial.ts';
+import { nameOf, seeded, shareOf, Trial } from './trial.ts';
 
 const TAKES_SPACE = /^(open|write|writev|writeFile|copyFile|mkdir|link|sync|datasync)$/;
 const BLOCK_BYTES = 512;
@@ -18,19 +18,22 @@ export function withSmallFiles(bytes: number, args: string[], { cwd = '.', redir
 }
 
 export function fullDisk(store: Store) {
-  test.each(store.modes)('a disk that fills in %s is named, and leaves the old rows and nothing else', async (mode) => {
-    for (const moment of await Trial.someMoments(store, mode, undefined, TAKES_SPACE)) {
-      const trial = await Trial.begin(store, mode);
-      const error = await trial.run((name, index) => {
-        if (index < moment.index || !TAKES_SPACE.test(name)) return undefined;
-        return Promise.reject(Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' }));
-      });
-      if (error || moment.phase === 'writing') {
-        expect(error, nameOf(moment)).toMatchObject({ name: 'RunError', reason: 'The disk is full.' });
-        await trial.expectClean(true, nameOf(moment));
-      } else await trial.expectRecovery([trial.outcomes[1]], nameOf(moment));
-    }
-  });
+  test.each(shareOf(store, store.modes))(
+    'a disk that fills in %s is named, and leaves the old rows and nothing else',
+    async (mode) => {
+      for (const moment of await Trial.someMoments(store, mode, undefined, TAKES_SPACE)) {
+        const trial = await Trial.begin(store, mode);
+        const error = await trial.run((name, index) => {
+          if (index < moment.index || !TAKES_SPACE.test(name)) return undefined;
+          return Promise.reject(Object.assign(new Error('ENOSPC: no space left on device'), { code: 'ENOSPC' }));
+        });
+        if (error || moment.phase === 'writing') {
+          expect(error, nameOf(moment)).toMatchObject({ name: 'RunError', reason: 'The disk is full.' });
+          await trial.expectClean(true, nameOf(moment));
+        } else await trial.expectRecovery([trial.outcomes[1]], nameOf(moment));
+      }
+    },
+  );
 
   test('a limit on the size of files exits with 2, and leaves the old rows and nothing else', async () => {
     for (const mode of seeded(store.modes)) {

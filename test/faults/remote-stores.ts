@@ -85,7 +85,7 @@ export function useMongo(replicaSet: boolean): Store {
   };
   // Otherwise the client would learn the server's own port, and go around the proxy.
   const query = '?directConnection=true&minHeartbeatFrequencyMS=10&serverSelectionTimeoutMS=1500';
-  const store = useDatabase(`MongoDB ${replicaSet}`, () => startMongo({ replicaSet }), listAll, query);
+  const store = useDatabase(replicaSet ? 'a replica set' : 'MongoDB', () => startMongo({ replicaSet }), listAll, query);
   return Object.assign(store, { journals: !replicaSet });
 }
 

@@ -4,13 +4,14 @@ import type { Store } from './stores.ts';
 import {
   errorOf,
   loaded,
-  MOMENTS,
   type Moment,
   nameOf,
+  PHASES,
   pauseFor,
   type Rows,
   rowsOf,
   seeded,
+  shareOf,
   summaryOf,
   Trial,
 } from './trial.ts';
@@ -35,27 +36,36 @@ function serialOutcomes(old: Rows | undefined, loads: readonly (readonly [WriteM
   );
 }
 
+async function expectSerialOutcome(store: Store, mode: WriteMode, rivalMode: WriteMode, moment: Moment) {
+  const trial = await Trial.begin(store, mode);
+  const rows = rowsOf('rival', rivalMode === 'upsert' ? 13 : 5001, 4);
+  const errors = await race(trial, moment, () => trial.load(rows, rivalMode));
+  const message = `${nameOf(moment)} ${errors}`;
+  const refusal = mode === 'create' ? /^(ALREADY_EXISTS|CHANGED_MEANWHILE)$/ : /^(CHANGED_MEANWHILE)?$/;
+  expect(errors.map((error) => error?.code).join(''), message).toMatch(refusal);
+  const landed = [[mode, trial.rows] as const, [rivalMode, rows] as const].filter((_, index) => !errors[index]);
+  expect(serialOutcomes(trial.old, landed), message).toContain(await trial.summary());
+  expect(await trial.place.leftovers(), message).toEqual([]);
+}
+
+/** The narrowest gap, between a check and the rename that relies on it. */
+export function rivalAtEachRename(store: Store) {
+  test('a replace that comes just before any rename of an append is not lost', async () => {
+    const renames = (await Trial.momentsOf(store, 'append')).filter(({ name }) => name === 'rename');
+    expect(renames).not.toEqual([]);
+    for (const moment of renames) await expectSerialOutcome(store, 'append', 'replace', moment);
+  });
+}
+
 export function rivalWriter(store: Store) {
   const pairs = [...store.modes.map((mode) => [mode, mode]), ['append', 'replace'], ['replace', 'append']];
 
-  test.each(pairs)(
-    '%s and %s at once give what one after the other would, or one gives way',
+  test.each(shareOf(store, pairs))(
+    '%s and %s at once land one after the other, or one gives way',
     async (mode, rivalMode) => {
-      for (const moment of await Trial.someMoments(
-        store,
-        mode,
-        MOMENTS > 1 ? undefined : ['preparing', 'committing'],
-      )) {
-        if (store.lacksLocks && mode === 'append' && rivalMode === 'replace' && moment.phase === 'committing') continue;
-        const trial = await Trial.begin(store, mode);
-        const rows = rowsOf('rival', rivalMode === 'upsert' ? 13 : 5001, 4);
-        const errors = await race(trial, moment, () => trial.load(rows, rivalMode));
-        const codes = errors.map((error) => error?.code).filter(Boolean);
-        if (mode === 'create') expect(codes.join(), nameOf(moment)).toMatch(/^(ALREADY_EXISTS|CHANGED_MEANWHILE)$/);
-        else expect(codes.join(), `${nameOf(moment)} ${errors}`).toMatch(/^(CHANGED_MEANWHILE)?$/);
-        const landed = [[mode, trial.rows] as const, [rivalMode, rows] as const].filter((_, index) => !errors[index]);
-        expect(serialOutcomes(trial.old, landed), nameOf(moment)).toContain(await trial.summary());
-        expect(await trial.place.leftovers(), nameOf(moment)).toEqual([]);
+      const isUnguarded = store.lacksLocks && mode === 'append' && rivalMode === 'replace';
+      for (const moment of await Trial.someMoments(store, mode, isUnguarded ? ['writing', 'preparing'] : PHASES)) {
+        await expectSerialOutcome(store, mode, rivalMode, moment);
       }
     },
   );

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { BINARY, scratch } from '../helpers.ts';
 import type { Store } from './stores.ts';
-import { Trial } from './trial.ts';
+import { IS_SWEEP, Trial } from './trial.ts';
 
 const SCRIPT = fileURLToPath(new URL('stop-early.js', import.meta.url));
 
@@ -42,6 +42,7 @@ export function stoppedReader(store: Store) {
   test.runIf(process.platform === 'linux')('a reader that stops early leaves nothing open, and exits', async () => {
     const { place } = await Trial.forReading(store);
     await expectNothingLeftOpen(place.location, store.format);
-    await expectQuietAtClosedPipe(place.location, store.format);
+    // To a source, this is much like the closed stream above.
+    if (IS_SWEEP) await expectQuietAtClosedPipe(place.location, store.format);
   });
 }

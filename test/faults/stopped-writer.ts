@@ -1,7 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { decant } from '../helpers.ts';
-import { PLAIN_FILES, type Store } from './stores.ts';
-import { MOMENTS, type Moment, nameOf, type Phase, pauseFor, seeded, Trial } from './trial.ts';
+import type { Store } from './stores.ts';
+import { type Moment, nameOf, pauseFor, seeded, Trial } from './trial.ts';
 
 const PRELOAD = `--no-warnings --import ${new URL('signal-self.js', import.meta.url)}`;
 
@@ -15,26 +15,21 @@ async function signalAt(store: Store, mode: Trial['mode'], signal: string, momen
   return signalAt(store, mode, signal, { ...moment, index: moment.index - 1 });
 }
 
-/** A process is slow to start, so by default the modes share out the two earlier phases. */
-function phasesToKillIn(store: Store, mode: Trial['mode']): Phase[] {
-  if (MOMENTS > 1) return ['writing', 'preparing', 'committing'];
-  const turn = store.modes.indexOf(mode);
-  if (PLAIN_FILES.includes(store))
-    return [(['writing', 'preparing', 'committing'] as const)[(turn + PLAIN_FILES.indexOf(store)) % 3]];
-  return [turn % 2 === 0 ? 'writing' : 'preparing', 'committing'];
-}
-
 export function stoppedWriter(store: Store) {
-  describe.each(store.modes)('%s', (mode) => {
-    test('after kill -9 it has the old rows or the whole result, and the next run clears the rest', async () => {
-      for (const moment of await Trial.someMoments(store, mode, phasesToKillIn(store, mode))) {
+  test.each(store.modes)(
+    'kill -9 in %s leaves the old rows or the whole result, and the next run clears up',
+    async (mode) => {
+      for (const moment of await Trial.someMoments(store, mode)) {
         const { trial, code } = await signalAt(store, mode, 'SIGKILL', moment);
         expect(code).toBeNull();
         await trial.expectRecovery(trial.outcomes, nameOf(moment));
       }
-    });
+    },
+  );
 
-    test('an abort signal leaves the old rows and nothing else, or comes too late', async () => {
+  test.each(shareOf(store, store.modes))(
+    'an abort in %s leaves the old rows and nothing else, or comes too late',
+    async (mode) => {
       for (const moment of await Trial.someMoments(store, mode)) {
         const [trial, stopping] = [await Trial.begin(store, mode), new AbortController()];
         const abort = (_: string, index: number) => void (index === moment.index && stopping.abort());
@@ -44,12 +39,12 @@ export function stoppedWriter(store: Store) {
         );
         await trial.expectClean(error !== undefined, nameOf(moment));
       }
-    });
-  });
+    },
+  );
 
   test('Ctrl-C exits with 130 and the old rows, or comes too late', async () => {
     for (const mode of seeded(store.modes)) {
-      for (const moment of seeded(await Trial.someMoments(store, mode), MOMENTS * MOMENTS)) {
+      for (const moment of await Trial.someMoments(store, mode)) {
         const { trial, code, stderr } = await signalAt(store, mode, 'SIGINT', moment);
         expect(`${code} ${stderr}`).toMatch(/^(0 |130 error: .*Nothing was committed\.\n$)/);
         await trial.expectClean(code !== 0, `${mode} ${nameOf(moment)}`);
@@ -60,7 +55,7 @@ export function stoppedWriter(store: Store) {
 
 /** Files are at each moment what a kill would leave, so a reader can try every moment of the commit in one run. */
 export function readerAtEachMoment(store: Store) {
-  test.each(store.modes)(
+  test.each(shareOf(store, store.modes))(
     'throughout the commit of %s, a reader finds the old rows or the whole result',
     async (mode) => {
       const { index: first } = (await Trial.momentsOf(store, mode)).find(({ phase }) => phase === 'committing');

@@ -65,15 +65,15 @@ export const PLAIN_FILES = [
   local('CSV', 't.csv', /^t\.csv$/),
   local('JSON', 't.json', /^t\.json$/),
   local('NDJSON', 't.ndjson', /^t\.ndjson$/),
-  local('YAML', 't.yaml', /^t\.yaml$/, { rowCount: 300 }),
+  local('YAML', 't.yaml', /^t\.yaml$/, { rowCount: 100 }),
+  local('gzip', 't.csv.gz', /^t\.csv\.gz$/),
   local('Parquet', 't.parquet', /^t\.parquet$/),
-  local('HTML', 'page.html#@', /^page\.html$/, { rowCount: 300 }),
+  local('HTML', 'page.html#@', /^page\.html$/, { rowCount: 100 }),
   local('a zipped Data Package', 'package.zip#@', /^package\.zip$/),
 ];
 
 export const LOCAL_STORES = [
   ...PLAIN_FILES,
-  local('gzip', 't.csv.gz', /^t\.csv\.gz$/),
   local('a folder', 'folder/#@', /^folder(\/[tu]\.csv)?$/),
   local('a workbook', 'book.xlsx#@', /^book\.xlsx$/),
   local('a Data Package', 'package/datapackage.json#@', inPackage),

@@ -6,9 +6,10 @@ import { expect, vi } from 'vitest';
 import { CommitGroup } from '../../packages/core/src/delivery/commit-group.ts';
 import { collect, scratch } from '../helpers.ts';
 import { watchMoments } from './moments.js';
-import type { Place, Store } from './stores.ts';
+import { PLAIN_FILES, type Place, type Store } from './stores.ts';
 
-/** How many moments of each phase a test tries. */
+/** A sweep tries so many moments in each phase of each mode. Otherwise a test tries one moment in all. */
+export const IS_SWEEP = process.env.FAULT_MOMENTS !== undefined;
 export const MOMENTS = Number(process.env.FAULT_MOMENTS ?? 1);
 export const TIME_LIMIT = { timeout: 60_000 * MOMENTS };
 const SEED = process.env.FAULT_SEED ?? '1';
@@ -41,6 +42,12 @@ export function seeded<T>(items: readonly T[], count = MOMENTS, salt = ''): T[] 
     .sort((a, b) => a.rank.compare(b.rank))
     .slice(0, count)
     .map(({ item }) => item);
+}
+
+/** Short of a sweep, the formats that are written in one and the same way share out a list of cases. */
+export function shareOf<T>(store: Store, cases: readonly T[]): readonly T[] {
+  const place = PLAIN_FILES.indexOf(store);
+  return IS_SWEEP || place < 0 ? cases : [cases[(place + Number(SEED)) % cases.length]];
 }
 
 /** Rows by their ids. */
@@ -137,11 +144,14 @@ export class Trial {
     return traces.get(key);
   }
 
-  /** A seeded choice from each of these phases. */
+  /** A seeded choice. Short of a sweep, a store's modes take turns at the phases. */
   static async someMoments(store: Store, mode: WriteMode, phases: readonly Phase[] = PHASES, names = /./) {
     const moments = (await Trial.momentsOf(store, mode)).filter(({ name }) => names.test(name));
-    const within = (phase: Phase) => moments.filter((moment) => moment.phase === phase);
-    const chosen = phases.flatMap((phase) => seeded(within(phase), MOMENTS, phase));
+    const groups = phases
+      .map((phase) => moments.filter((moment) => moment.phase === phase))
+      .filter(({ length }) => length > 0);
+    const turn = (store.modes.indexOf(mode) + store.name.length + Number(SEED)) % groups.length;
+    const chosen = (IS_SWEEP ? groups : [groups[turn]]).flatMap((group) => seeded(group, MOMENTS, group[0].phase));
     expect(chosen).not.toEqual([]);
     return chosen;
   }

@@ -38,16 +38,15 @@ export function numbers(count: number, first = 1) {
 
 const HALFWAY = `
   import { target } from ${JSON.stringify(new URL('../../../dist/index.mjs', import.meta.url))};
-  const [location, mode, stop] = process.argv.slice(1);
+  const [location, mode] = process.argv.slice(1);
   const output = target(location, { mode, fields: [{ name: 'id', type: 'integer' }, { name: 'name', type: 'string' }] });
   for (let id = 1; id <= 30000; id++) await output.append([id, 'new'.repeat(150)]);
-  if (stop === 'prepared') await output.prepare();
   console.log('ready');
   process.stdin.resume();`;
 
 /** Starts a process that writes rows and then waits. Gives the function that sends it SIGKILL. */
-export async function startLoad(location: string, mode: string, stop: 'staged' | 'prepared') {
-  const child = spawn(process.execPath, ['--input-type=module', '-e', HALFWAY, location, mode, stop], {
+export async function startLoad(location: string, mode: string) {
+  const child = spawn(process.execPath, ['--input-type=module', '-e', HALFWAY, location, mode], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   const exited = once(child, 'exit');

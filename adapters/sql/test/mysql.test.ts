@@ -195,7 +195,7 @@ describe.skipIf(lacks('mysqld'))('MySQL', () => {
   test("drops a killed run's staging table, but not a live one's", async () => {
     const db = await fresh();
     const staging = async () => (await db.sql("SHOW TABLES LIKE 'decant%'")).length;
-    const kill = await startLoad(db.at('t'), 'create', 'staged');
+    const kill = await startLoad(db.at('t'), 'create');
     await db.load('a', [{ id: 1 }]);
     expect(await staging()).toBe(1);
     await kill();

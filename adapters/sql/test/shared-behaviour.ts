@@ -4,7 +4,7 @@ import { conformanceTests } from '@decant/testkit';
 import { copy, Decimal, type Field, fromRecords, openStore, type Step, source, target, ValueColumn } from 'decant';
 import { describe, expect, test } from 'vitest';
 import { collect, readAll, scratch } from '../../../test/helpers.ts';
-import { codesOf, helpersFor, numbers, startLoad, type TestDatabase } from './database.ts';
+import { codesOf, helpersFor, numbers, type TestDatabase } from './database.ts';
 
 const PEOPLE = 'CREATE TABLE people (id INTEGER PRIMARY KEY, name VARCHAR(500) NOT NULL)';
 const ANN_AND_BOB = "INSERT INTO people VALUES (1, 'ann'), (2, 'bob')";
@@ -547,31 +547,5 @@ export function sharedBehaviour(create: () => Promise<TestDatabase>, placeholder
       }),
     };
     await expect(db.loadCsv('t', 'n\n4\n5\n', { mode: 'append', steps: [halve] })).rejects.toThrow(/line 3.*2\.5/);
-  });
-
-  test.each(['staged', 'prepared'] as const)('kill -9 when the rows are %s leaves the old ones', async (stop) => {
-    const db = await fresh(PEOPLE, ANN_AND_BOB);
-    const kills = [
-      await startLoad(db.at('fresh'), 'create', 'staged'),
-      await startLoad(db.at('people'), 'replace', stop),
-    ];
-    for (const kill of kills) await kill();
-    expect(await db.rows('people')).toEqual(OLD);
-    await db.load('people', [{ id: 3, name: 'cy' }], { mode: 'replace' });
-    const store = openStore(db.url);
-    expect([await store.datasetNames(), await db.rows('people')]).toEqual([['people'], [[3, 'cy']]]);
-    await store.close();
-  });
-
-  test('an abort signal leaves the old rows', async () => {
-    const db = await fresh(PEOPLE, ANN_AND_BOB);
-    const controller = new AbortController();
-    const onProgress = ({ phase }: { phase: string }) =>
-      phase === 'committing' && setImmediate(() => controller.abort());
-    const records = numbers(20_000).map((id) => ({ id, name: 'new' }));
-    await expect(
-      db.load('people', records, { mode: 'replace', signal: controller.signal, onProgress }),
-    ).rejects.toMatchObject({ code: 'ABORTED' });
-    expect(await db.rows('people')).toEqual(OLD);
   });
 }

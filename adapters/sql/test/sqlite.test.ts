@@ -56,7 +56,7 @@ describe('SQLite', () => {
   test("clears a killed run's staging file, but not a live one's", async () => {
     const db = await fresh('CREATE TABLE other (id)');
     const staging = () => readdirSync(dirname(db.url)).filter((name) => name.startsWith('.'));
-    const kill = await startLoad(db.at('t'), 'create', 'staged');
+    const kill = await startLoad(db.at('t'), 'create');
     await db.load('a', [{ id: 1 }]);
     expect(staging().map((name) => statSync(`${dirname(db.url)}/${name}`).mode & 0o777)).toEqual([0o600]);
     await kill();

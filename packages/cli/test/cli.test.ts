@@ -1,7 +1,5 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { BINARY, decant, scratch } from '../../../test/helpers.ts';
@@ -126,33 +124,6 @@ test.each(['t.csv', 't.db#t'])('an unclosed quote on the last line leaves %s as 
     stderr: expect.stringContaining('line 4'),
   });
   expect(readFileSync(path(to.split('#')[0]))).toEqual(before);
-});
-
-test.each([
-  ['t.ndjson', 'SIGKILL'],
-  ['t.db#t', 'SIGKILL'],
-  ['t.ndjson', 'SIGINT'],
-  ['t.db#t', 'SIGINT'],
-])('%s is as it was after %s halfway, and nothing is left over', async (to, signal) => {
-  const { run, path } = folder({ 'big.csv': `id,day,price\n${'7,2024-01-01,1.5\n'.repeat(3_000_000)}` });
-  await run(`copy a.csv ${to}`);
-  const files = readdirSync(path());
-  const child = spawn(process.execPath, [BINARY, 'copy', 'big.csv', to, '--mode', 'replace'], {
-    cwd: path(),
-    stdio: 'ignore',
-  });
-  const exit = once(child, 'exit');
-  const isWriting = () =>
-    readdirSync(path()).some(
-      (name) => !files.includes(name) && statSync(path(name), { throwIfNoEntry: false })?.size > 1e5,
-    );
-  while (!isWriting() && child.exitCode === null) await setTimeout(2);
-  child.kill(signal);
-  expect(await exit).toEqual(signal === 'SIGINT' ? [130, null] : [null, 'SIGKILL']);
-  expect((await run(`diff a.csv ${to}`)).code).toBe(0);
-  // What a killed run leaves, the next one clears.
-  if (signal === 'SIGKILL') await run(`copy a.csv ${to} --mode replace`);
-  expect(readdirSync(path())).toEqual(files);
 });
 
 test('audit, copy --check and diff exit with 1 when the data fails', async () => {

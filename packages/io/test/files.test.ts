@@ -2,9 +2,9 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { audit, copy, fromBytes, fromRecords, preview, source, toStream } from 'decant';
+import { audit, copy, fromBytes, fromRecords, preview, toStream } from 'decant';
 import { expect, test } from 'vitest';
-import { collect, readAll, scratch } from '../../../test/helpers.ts';
+import { readAll, scratch } from '../../../test/helpers.ts';
 
 test('replacing keeps a symlink and the permissions', async () => {
   const path = scratch({ 'new.csv': 'n\n2\n', 'real.csv': 'n\n1\n' });
@@ -43,14 +43,6 @@ test('a glob unites fields by name, whatever the dialects, and an error names it
 
 test.each(['a#1.csv', 'a[1].csv', 'a*.csv'])('the file %s is read as it is named', async (name) => {
   expect((await readAll(scratch({ [name]: 'n\n1\n', 'a1.csv': 'n\n2\n' })(name))).rows).toEqual([[1]]);
-});
-
-test('a file that changes between the two readings is refused', async () => {
-  const path = scratch({ 'a.csv': 'n\n1\n' });
-  const input = source(path('a.csv'));
-  await input.initialize();
-  writeFileSync(path('a.csv'), 'n\none\n');
-  await expect(collect(input.rows())).rejects.toMatchObject({ code: 'CHANGED_MEANWHILE' });
 });
 
 test.each([

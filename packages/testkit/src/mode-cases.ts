@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { type DataStore, type Dataset, type Field, range, type WriteMode } from '@decant/core';
+import { Batch, type DataStore, type Dataset, type Field, range, type WriteMode } from '@decant/core';
 import { assertFails, assertRows, write } from './assertions.ts';
 import type { Ability, Case } from './case.ts';
 
@@ -108,6 +108,21 @@ export const MODE_CASES: readonly Case[] = [
       await write(dataset, [{ name: 'cy', id: 3 }], { mode: 'append' });
       await write(dataset, [{ id: 4 }], { mode: 'append' });
       await assertRows(dataset, [...OLD, [3, 'cy'], [4, null]]);
+    },
+  },
+  {
+    name: 'an append that another overtakes loses none of its rows',
+    needs: ['append'],
+    async run(store) {
+      const dataset = await filled(store);
+      const slow = dataset.target({ fields, mode: 'append' });
+      const slowRows = range(4, 50).map((id) => [id, 'slow']);
+      // A batch is staged at once, where rows would wait for more.
+      await slow.append(Batch.fromRows(fields, slowRows));
+      await write(dataset, [[3, 'cy']], { fields, mode: 'append' });
+      const outcome = await slow.commit().catch((error) => error);
+      if (outcome !== undefined) await assertFails(Promise.reject(outcome), 'CHANGED_MEANWHILE');
+      await assertRows(dataset, [...OLD, [3, 'cy'], ...(outcome === undefined ? slowRows : [])]);
     },
   },
   {
