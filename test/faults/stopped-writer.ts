@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { decant } from '../helpers.ts';
 import type { Store } from './stores.ts';
-import { type Moment, nameOf, pauseFor, seeded, Trial } from './trial.ts';
+import { type Moment, nameOf, pauseFor, seeded, shareOf, Trial } from './trial.ts';
 
 const PRELOAD = `--no-warnings --import ${new URL('signal-self.js', import.meta.url)}`;
 
