@@ -37,7 +37,7 @@ const VALUES: Record<FieldType, Arbitrary<unknown>> = {
   decimal: fc
     .tuple(fc.constantFrom('', '-'), fc.oneof(digits(3), digits(30)), fc.oneof(digits(2), digits(20)))
     .map(([sign, whole, fraction]) => `${sign}${BigInt(whole) + 1n}.${fraction}`),
-  // No database but PostgreSQL keeps the sign of a zero.
+  // SQLite doesn't keep the sign of a zero.
   float: fc
     .oneof(
       fc.double(),
