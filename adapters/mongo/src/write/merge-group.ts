@@ -74,8 +74,9 @@ export class MergeGroup {
       try {
         return await this.#session.commitTransaction();
       } catch (error) {
-        if (error instanceof MongoError && error.hasErrorLabel('UnknownTransactionCommitResult'))
-          throw unknownOutcome(error);
+        // The driver trips over a socket's own error, and throws one that says nothing of the outcome.
+        if (!(error instanceof MongoError)) throw unknownOutcome('the socket failed');
+        if (error.hasErrorLabel('UnknownTransactionCommitResult')) throw unknownOutcome(error);
         // It may have expired while other targets were prepared.
         await this.endTransaction();
         this.#allowRetry(error);

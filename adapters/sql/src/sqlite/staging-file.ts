@@ -48,7 +48,11 @@ export class StagingFile {
 
   async delegate(parcel: Parcel, redo: Redo): Promise<void> {
     await this.#returning;
-    if (!this.#underWay) this.#handle.exec('COMMIT');
+    try {
+      if (!this.#underWay) this.#handle.exec('COMMIT');
+    } catch (error) {
+      throw translated(error);
+    }
     this.#underWay ??= [];
     const underWay = this.#underWay;
     if (this.#thread) underWay.push({ outcome: this.#thread.send(parcel), redo });
