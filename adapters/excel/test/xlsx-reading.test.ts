@@ -1,4 +1,6 @@
+import { fromBytes } from 'decant';
 import { describe, expect, test } from 'vitest';
+import { collect } from '../../../test/helpers.ts';
 import { TOKEN, XmlScanner } from '../src/xml/scanner.ts';
 import { type Cell, prefixed, readBytes, readSheet, xlsxParts, zipOf } from './helpers.ts';
 
@@ -154,6 +156,14 @@ describe('layout', () => {
       ['north', 1, 'south', 2],
     ]);
     expect((await readSheet(rows, {}, { range: 'C3:C4' })).rows).toEqual([[1]]);
+  });
+
+  test('a stray cell in the far corner costs few batches, and is a row', async () => {
+    const cell = (row: number, column: string) => `<c r="${column}${row}"><v>${row}</v></c>`;
+    const rows = `<row r="1">${cell(1, 'A')}</row><row r="100000">${cell(100_000, 'XFD')}</row>`;
+    const batches = await collect(fromBytes(await zipOf(xlsxParts(rows)), { name: 'a.xlsx' }).batches());
+    expect(batches.flatMap(({ positions }) => Array.from(positions))).toEqual([1, 100_000]);
+    expect(batches.length).toBeLessThan(10);
   });
 
   test('cells and rows go where their references say', async () => {

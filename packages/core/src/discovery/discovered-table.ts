@@ -3,7 +3,7 @@ import type { Partition, ReadRequest } from '../contracts/table.ts';
 import { counted } from '../errors.ts';
 import { type CutRules, cut, type Ending, Oddities } from './cut.ts';
 import { findFooter } from './footer.ts';
-import { type Grid, gridOf, rowsBetween } from './grid.ts';
+import { type Grid, gridOf, holdsNothing, rowsBetween } from './grid.ts';
 import { type Habits, learnHabits } from './habits.ts';
 import { findLayout, type Layout } from './layout.ts';
 import { clipperFor } from './range.ts';
@@ -62,9 +62,7 @@ export class DiscoveredTable {
     let isEmpty = true;
     try {
       for await (const grid of isFirst ? this.#watched() : this.#body(NEVER, partition)) {
-        const step = Math.max(1, Math.floor(MOST_CELLS / Math.max(1, this.layout.names.length)));
-        for (let row = 0; row === 0 || row < grid.positions.length; row += step) {
-          const piece = rowsBetween(grid, row === 0 ? 0 : grid.positions[row], grid.positions[row + step] ?? NEVER);
+        for (const piece of this.#piecesOf(grid)) {
           isEmpty = false;
           yield await cut(piece, this.#rules(), oddities);
         }
@@ -73,6 +71,22 @@ export class DiscoveredTable {
     } finally {
       if (isFirst) this.#report(oddities);
     }
+  }
+
+  /** Rows that will be left out don't count, since even an empty piece costs something for each column. */
+  *#piecesOf(grid: Grid): Generator<Grid> {
+    const { positions } = grid;
+    const most = Math.max(1, Math.floor(MOST_CELLS / Math.max(1, this.layout.names.length)));
+    let from = 0;
+    for (let row = 0, count = 0; positions.length > most && row < positions.length; row++) {
+      if (!this.#keepsBlankRows && holdsNothing(grid, row, this.#source.quotesEveryCell ?? false)) continue;
+      if (count > 0 && count % most === 0) {
+        yield rowsBetween(grid, from, positions[row]);
+        from = positions[row];
+      }
+      count++;
+    }
+    yield rowsBetween(grid, from, NEVER);
   }
 
   async *#body(end: number, partition?: Partition): AsyncGenerator<Grid> {
