@@ -89,6 +89,7 @@ export default fuzzTarget(fc.oneof(descriptors, descriptors, mutated(descriptors
       writeFileSync(join(folder, name), text);
     const table = await orRefusal(() => readTable(source(folder)));
     if (table instanceof DecantError) return outcomeOf(table);
+    if (table.fields.length === 0) return 'empty';
     const zip = join(folder, 'again.zip');
     const copied = await orRefusal(() => copy(folder, zip));
     if (copied instanceof DecantError) return `not written: ${copied.code}`;

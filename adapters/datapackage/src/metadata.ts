@@ -47,12 +47,43 @@ export function wholePackageIn(metadata: JsonObject | undefined): { whole: Descr
   };
 }
 
-/** New rows must have the values that the schema which they come under requires. */
+function constraintsOf(field: Schema['fields'][number] | undefined): JsonObject {
+  return isPlainObject(field?.constraints) ? field.constraints : {};
+}
+
+function isInKey(name: string, schema: Schema | undefined): boolean {
+  return [schema?.primaryKey].flat().includes(name);
+}
+
+/** Where Decant has held the rows to a key, it marks the key's fields as required. */
+export function hasUnheldKey(schema: Schema): boolean {
+  return schema.fields.some((field) => isInKey(field.name, schema) && constraintsOf(field).required !== true);
+}
+
+/** The schema for a copy to take along. `fields` are what its own, in order, turned out to be. */
+export function withoutBrokenClaims(schema: Schema, fields: readonly Partial<Field>[]): Schema {
+  const held = schema.fields.map((field, index) => {
+    const { nullable, maxLength } = fields[index];
+    const constraints = constraintsOf(field);
+    const broken = [nullable !== false && 'required', maxLength === undefined && 'maxLength'].flatMap((name) =>
+      name && constraints[name] !== undefined && constraints[name] !== false ? [name] : [],
+    );
+    return broken.length > 0 ? { ...field, constraints: without(constraints, broken) } : field;
+  });
+  return { ...(fields.some(({ primaryKey }) => primaryKey) ? schema : without(schema, ['primaryKey'])), fields: held };
+}
+
+/** New rows must have the values, and keep to the lengths, that the schema which they come under requires. */
 export function withRequirements(fields: readonly Field[], schema: Schema | undefined): Field[] {
-  const isRequired = ({ name, constraints }: Schema['fields'][number]): boolean =>
-    [schema?.primaryKey].flat().includes(name) || (isPlainObject(constraints) && constraints.required === true);
-  const required = schema?.fields.filter(isRequired).map(({ name }) => name) ?? [];
-  return fields.map((field) => (required.includes(field.name) ? { ...field, nullable: false } : field));
+  const byName = new Map(schema?.fields.map((field) => [field.name, field]));
+  return fields.map((field) => {
+    const { required, maxLength } = constraintsOf(byName.get(field.name));
+    return {
+      ...field,
+      ...((required === true || isInKey(field.name, schema)) && { nullable: false }),
+      ...(field.type === 'string' && typeof maxLength === 'number' && { maxLength: field.maxLength ?? maxLength }),
+    };
+  });
 }
 
 export interface ResourcePlan {

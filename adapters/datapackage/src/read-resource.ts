@@ -17,11 +17,12 @@ import {
   type Table,
   TextColumn,
   throwIfAborted,
+  type UntypedField,
 } from '@decant/core';
 import { isDelimited, openContent } from './content.ts';
 import { type Dialect, type Resource, type Schema, VERSION } from './descriptor.ts';
 import { matchFields } from './match-fields.ts';
-import { metadataOf } from './metadata.ts';
+import { hasUnheldKey, metadataOf, withoutBrokenClaims } from './metadata.ts';
 import type { Package } from './package.ts';
 import { settleTypes } from './settle-types.ts';
 
@@ -50,6 +51,10 @@ function withoutNulls(column: Column): Column {
   );
 }
 
+function untyped({ nullable, primaryKey, description }: Field): Omit<UntypedField, 'name'> {
+  return { nullable, primaryKey, description };
+}
+
 /** The names of a table's columns. Records may have a key at any point, so all of them are read. */
 async function columnNames(table: Table, isGrid: boolean): Promise<string[]> {
   const names = new Set<string>();
@@ -66,10 +71,15 @@ export async function readResource(pack: Package, resource: Resource, request: R
   }
   const [schema, dialect] = await Promise.all([pack.schemaOf(resource), pack.dialectOf(resource)]);
   const content = await openContent(pack, resource, dialect, request);
-  const facts = { ...content.facts, format: 'datapackage', metadata: metadataOf(pack, resource, schema) };
-  if (!schema?.fields.length) return { ...content, facts };
+  const factsUnder = (held?: Schema): Table['facts'] => ({
+    ...content.facts,
+    format: 'datapackage',
+    metadata: metadataOf(pack, resource, held),
+  });
+  if (!schema?.fields.length) return { ...content, facts: factsUnder(schema) };
   try {
-    return { ...(await underSchema(content, { resource, schema, dialect }, request)), facts };
+    const table = await underSchema(content, { resource, schema, dialect }, request);
+    return { ...table, facts: factsUnder(withoutBrokenClaims(schema, table.fields)) };
   } catch (error) {
     await content.close?.();
     throw error;
@@ -81,7 +91,7 @@ async function underSchema(
   content: Table,
   { resource, schema, dialect }: { resource: Resource; schema: Schema; dialect: Dialect },
   request: ReadRequest,
-): Promise<Table> {
+): Promise<Table & Required<Pick<Table, 'fields'>>> {
   const declared = await fieldsOf(schema);
   const isGrid = isDelimited(resource);
   const described = declared.map((field) => (resource.decant || !isGrid ? field : withMarkers(field, dialect)));
@@ -111,12 +121,15 @@ async function underSchema(
       yield { ...batch, names, columns: [...columns, ...extras.map(columnOf)], optional };
     }
   }
-  const settled = resource.decant ? described : await settleTypes(described, batches(), request.notify, request.limit);
+  const isChecked = resource.decant !== undefined && !hasUnheldKey(schema);
+  const settled = isChecked ? described : await settleTypes(described, batches(), request.notify, request.limit);
   // Where values have types of their own, as in JSON, a field that takes any keeps them.
   const takesAny = (index: number): boolean =>
     !isGrid && settled[index].type === 'string' && (schema.fields[index].type ?? 'any') === 'any';
   const fields = names.map((name, index) =>
-    index >= settled.length || takesAny(index) ? { name, description: settled[index]?.description } : settled[index],
+    index >= settled.length || takesAny(index)
+      ? { name, ...(settled[index] && untyped(settled[index])) }
+      : settled[index],
   );
   return { ...content, batches, fields };
 }

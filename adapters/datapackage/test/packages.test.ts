@@ -165,6 +165,16 @@ describe('reading', () => {
       ['CONSTRAINT_DROPPED', [3]],
       ['CONSTRAINT_DROPPED', [2]],
     ]);
+    await copy(at(), at('again.zip'));
+    expect((await readAll(at('again.zip'))).rows).toEqual((await readAll(at())).rows);
+    await expect(copy(fromRecords([{ id: 1, name: 'ann' }]), `${at()}#t`, { mode: 'replace' })).rejects.toThrow(
+      /longer than/,
+    );
+    const unheld = await readOne(
+      { schema: { fields: [ID, NAME], primaryKey: 'id' }, decant: { version: 1 } },
+      'id,name\n,ann\n',
+    );
+    expect(unheld).toMatchObject({ rows: [[null, 'ann']], codes: ['CONSTRAINT_DROPPED'] });
     const price = { name: 'price', type: 'number', decant: { precision: 5, scale: 2 } };
     await expect(readOne({ schema: { fields: [price] }, decant: { version: 1 } }, 'price\n1.005\n')).rejects.toThrow(
       /line 2.*rounded/,
