@@ -8,6 +8,7 @@ import { findProgram } from '../../../scripts/programs.js';
 import { collect, readAll, readText, scratch } from '../../../test/helpers.ts';
 import { lacks } from '../../../test/servers/server.ts';
 import { dateOfDays, daysOfDate, FIRST_DAY, LAST_DAY } from '../src/calendar.ts';
+import { leafOf } from '../src/read/leaves.ts';
 
 async function written(type: Field['type'], values: readonly unknown[]) {
   const path = scratch()('t.parquet');
@@ -114,6 +115,10 @@ test('notices a changed byte, and a string that is not UTF-8', async () => {
   theirs[theirs.indexOf('one') + 2] = 0xc3;
   theirs[theirs.indexOf('two')] = 0xa9;
   await expect(readText(theirs)).rejects.toThrow(/field "v".*not valid UTF-8/);
+});
+
+test('passes over a logical type that is damaged', () => {
+  expect(leafOf({ name: 'v', type: 'INT32', logical_type: 28 as never }).field).toEqual({ type: 'integer' });
 });
 
 describe.skipIf(lacks('duckdb'))('DuckDB', () => {
