@@ -1,6 +1,6 @@
-import { type Batch, type Column, type Field, TextColumn, type Value, ValueColumn } from '@decant/core';
+import { type Batch, type Column, type Field, joinColumns, TextColumn, type Value, ValueColumn } from '@decant/core';
 
-const SPACE = 0x20;
+const UPPER_T = 0x54;
 const LOWER_Y = 0x79;
 const LOWER_CASE = 0x20;
 const DATE_BYTES = 'YYYY-MM-DD'.length;
@@ -19,7 +19,7 @@ function someCell(
   return false;
 }
 
-/** Plain text may have `Infinity`, `tRUE`, or a space before the time of day, and the standard has none of them. */
+/** Plain text may have `Infinity` or `tRUE`, and the standard has neither. */
 function isStandard(column: TextColumn): boolean {
   switch (column.type) {
     case 'decimal':
@@ -30,16 +30,26 @@ function isStandard(column: TextColumn): boolean {
         column,
         (bytes, at, end) => !(bytes[at] & bytes[at + 1] & bytes[at + 2] & bytes[at + 3] & bytes[end - 1] & LOWER_CASE),
       );
-    case 'datetime':
-    case 'timestamp':
-      return !someCell(column, (bytes, start) => bytes[start + DATE_BYTES] === SPACE);
     default:
       return true;
   }
 }
 
+/** Plain text may have a space before the time of day. */
+function withT(column: TextColumn): Column {
+  const own = joinColumns([column]) as TextColumn;
+  const { text, bounds, first, step, length } = own;
+  for (let row = 0, at = first; row < length; row++, at += step) {
+    if (bounds[at] < bounds[at + 1]) text.bytes[bounds[at] + DATE_BYTES] = UPPER_T;
+  }
+  return own;
+}
+
 function standardColumn(column: Column, { type }: Field): Column {
-  if (column instanceof TextColumn && isStandard(column)) return new TextColumn(column.text, column, column.type);
+  if (column instanceof TextColumn && isStandard(column)) {
+    const cells = new TextColumn(column.text, column, column.type);
+    return type === 'datetime' || type === 'timestamp' ? withT(cells) : cells;
+  }
   return new ValueColumn(type === 'float' || type === 'decimal' ? column.values().map(withInfinity) : column.values());
 }
 

@@ -260,6 +260,14 @@ describe('writing', () => {
     await expect(replacing).rejects.toThrow(/row 2, field "id".*required/);
   });
 
+  test('spells times and booleans as the standard does, and leaves another target its own spelling', async () => {
+    const csv = 'at,ok\n2024-01-31 10:30:00,tRUE\n,false\n';
+    const at = scratch({ 't.csv': csv });
+    await copy(at('t.csv'), [at('p/datapackage.json'), at('again.csv')]);
+    expect(readFileSync(at('p/data/t.csv'), 'utf8')).toBe('at,ok\n2024-01-31T10:30:00,true\n,false\n');
+    expect(readFileSync(at('again.csv'), 'utf8')).toBe(csv);
+  });
+
   test('spells infinity as the standard does', async () => {
     const at = scratch();
     const fields: Field[] = [{ name: 'n', type: 'decimal' }];
