@@ -121,7 +121,8 @@ async function underSchema(
       yield { ...batch, names, columns: [...columns, ...extras.map(columnOf)], optional };
     }
   }
-  const isChecked = resource.decant !== undefined && !hasUnheldKey(schema);
+  const hasEveryField = found.length === 0 || !sources.includes(undefined);
+  const isChecked = resource.decant !== undefined && hasEveryField && !hasUnheldKey(schema);
   const settled = isChecked ? described : await settleTypes(described, batches(), request.notify, request.limit);
   // Where values have types of their own, as in JSON, a field that takes any keeps them.
   const takesAny = (index: number): boolean =>

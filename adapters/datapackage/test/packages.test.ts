@@ -175,6 +175,10 @@ describe('reading', () => {
       'id,name\n,ann\n',
     );
     expect(unheld).toMatchObject({ rows: [[null, 'ann']], codes: ['CONSTRAINT_DROPPED'] });
+    const lacking = { fields: [ID, { ...NAME, constraints: { required: true } }], fieldsMatch: 'superset' };
+    expect((await readOne({ schema: lacking, decant: { version: 1 } }, 'id\n1\n')).codes).toEqual([
+      'CONSTRAINT_DROPPED',
+    ]);
     const price = { name: 'price', type: 'number', decant: { precision: 5, scale: 2 } };
     await expect(readOne({ schema: { fields: [price] }, decant: { version: 1 } }, 'price\n1.005\n')).rejects.toThrow(
       /line 2.*rounded/,
