@@ -17,8 +17,9 @@ const READER = `
   const [path, cores, mostRows] = process.argv.slice(1);
   os.availableParallelism = () => Number(cores);
   syncBuiltinESMExports();
-  let handOvers = 0;
+  let [hasThread, handOvers] = [false, 0];
   process.on('worker', (worker) => {
+    hasThread = true;
     const post = worker.postMessage.bind(worker);
     worker.postMessage = (...args) => (handOvers++, post(...args));
   });
@@ -27,7 +28,7 @@ const READER = `
   const hash = createHash('sha256');
   const seen = { rows: 0, badRows: [] };
   // Dawdles until the thread has taken over, so that it does on a busy machine too.
-  const onProgress = () => cores > 1 && handOvers === 0 && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+  const onProgress = () => hasThread && handOvers === 0 && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
   try {
     for await (const batch of input.batches({ badRows: 'keep', onProgress })) {
       const few = batch.take([0, batch.length >> 1, batch.length - 1].filter((row) => row >= 0 && row < batch.length));

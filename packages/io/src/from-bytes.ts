@@ -44,7 +44,9 @@ function inputOf(bytes: Bytes, name: string): Input {
     return { name, size: buffer.length, chunks: (start, end) => byteRange([buffer], start, end) };
   }
   if (Symbol.asyncIterator in bytes) return new StreamInput(name, () => bytes);
-  return { name, size: bytes.size, chunks: (start, end) => byteRange(buffersOf(bytes.slice(start, end))) };
+  // In Node 24, a Blob takes an infinite end for 0.
+  const { size } = bytes;
+  return { name, size, chunks: (start, end = size) => byteRange(buffersOf(bytes.slice(start, Math.min(end, size)))) };
 }
 
 /**
