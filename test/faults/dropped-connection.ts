@@ -28,10 +28,10 @@ export function droppedConnection(store: Store) {
 
   test('a reset as the commit of an append begins gives an error that is true to the outcome', async () => {
     const sends = (await Trial.momentsOf(store, 'append')).filter(
-      ({ name, phase }) => name === 'send' && phase === 'committing',
+      ({ name, phase }) => /^sen[dt]$/.test(name) && phase === 'committing',
     );
     expect(sends).not.toEqual([]);
-    for (const moment of sends.slice(0, 2)) await dropAt(store, 'append', moment, {});
+    for (const moment of sends.slice(0, 4)) await dropAt(store, 'append', moment, {});
   });
 
   test('a server that is lost in the commit gives an error that is true to the outcome', async () => {

@@ -14,6 +14,8 @@ export const TRANSACTION_MEBIBYTES = 64;
 const TRANSACTION_BYTES = TRANSACTION_MEBIBYTES << 20;
 const TRANSACTION_MS = 40_000;
 const ATTEMPTS = 3;
+/** The driver tries each twice itself. */
+const COMMIT_ATTEMPTS = 2;
 
 class TooLargeForTransaction extends Error {}
 
@@ -27,6 +29,22 @@ function isTooLarge(error: unknown): boolean {
 /** The transaction came to nothing, for a reason that may pass, such as a conflict with another writer. */
 function isTransient(error: unknown): boolean {
   return error instanceof MongoError && error.hasErrorLabel('TransientTransactionError');
+}
+
+/**
+ * A commit may be sent again. The driver's labels can't be relied on to tell a doubt from a failure: it leaves them off
+ * if its monitor saw the line break first, and it trips over a socket's own error.
+ */
+async function commitOf(session: ClientSession): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await session.commitTransaction();
+    } catch (error) {
+      const isRefused = !isConnectionLoss(error) && (isTransient(error) || isTooLarge(error));
+      if (isRefused) throw error;
+      if (attempt === COMMIT_ATTEMPTS) throw unknownOutcome(error instanceof MongoError ? error : 'the socket failed');
+    }
+  }
 }
 
 /** Applies merges so that they commit together: in a transaction where there is one that fits, or else by journal. */
@@ -72,11 +90,8 @@ export class MergeGroup {
     while (this.#session) {
       await this.#run.renew();
       try {
-        return await this.#session.commitTransaction();
+        return await commitOf(this.#session);
       } catch (error) {
-        // The driver trips over a socket's own error, and throws one that says nothing of the outcome.
-        if (!(error instanceof MongoError)) throw unknownOutcome('the socket failed');
-        if (error.hasErrorLabel('UnknownTransactionCommitResult')) throw unknownOutcome(error);
         // It may have expired while other targets were prepared.
         await this.endTransaction();
         this.#allowRetry(error);
