@@ -84,29 +84,34 @@ export class TimeTemplate implements Template {
   /** How far the text of a time alone lies before that of a datetime. */
   readonly #shift: number;
 
-  private constructor(iso: string, runs: readonly DigitRun[], pattern: string) {
+  private constructor(iso: string, runs: readonly DigitRun[], codes: readonly string[]) {
     this.#model = Buffer.from(iso);
     this.#runs = runs;
     this.#shift = iso[2] === ':' ? CLOCK_START : 0;
     const whole = this.#shift > 0 ? `2000-01-01T${iso}` : iso;
     this.#parts = Int32Array.from(ISO_ENDS, (end, part) => Number(whole.slice(part === YEAR ? 0 : end - 2, end)));
-    this.#hasShortYear = pattern.includes('%y');
-    this.#halfDay = pattern.includes('%p') ? this.#parts[HOUR] - (this.#parts[HOUR] % 12) : -1;
+    this.#hasShortYear = codes.includes('y');
+    this.#halfDay = codes.includes('p') ? this.#parts[HOUR] - (this.#parts[HOUR] % 12) : -1;
   }
 
   /** Null unless the runs of digits are just the pattern's, and the ISO text has a place for each. */
   static of(cell: Uint8Array, pattern: string, iso: string): TimeTemplate | null {
-    const parts = [...pattern.matchAll(/%-?(.)/g)].flatMap(([, code]) => PARTS[code] ?? []);
+    const codes = Array.from(pattern.matchAll(/%-?(.)/g), ([, code]) => code);
+    const parts = codes.flatMap((code) => PARTS[code] ?? []);
     const digits = [...Buffer.from(cell).toString('latin1').matchAll(/\d+/g)];
     const hasRoom =
       iso[2] === ':' ? parts.every((part) => part >= HOUR) : parts.every((part) => ISO_ENDS[part] <= iso.length);
-    if (digits.length !== parts.length || !hasRoom || /\d|%f|%-?[YymdHIMS]%-?[YymdHIMS]/.test(pattern)) return null;
+    // A full reading takes only one of two years, and no minutes without an hour.
+    const isEachUsed =
+      new Set(parts).size === parts.length && (parts.includes(HOUR) || parts.every((part) => part < HOUR));
+    if (digits.length !== parts.length || !hasRoom || !isEachUsed) return null;
+    if (/\d|%-?f|%-?[YymdHIMS]%-?[YymdHIMS]/.test(pattern)) return null;
     const runs = digits.map(({ 0: run, index }, place) => ({
       part: parts[place],
       from: index,
       to: index + run.length,
     }));
-    return new TimeTemplate(iso, runs, pattern);
+    return new TimeTemplate(iso, runs, codes);
   }
 
   /** Says whether the cell that starts here is a real time. */
