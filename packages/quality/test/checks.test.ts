@@ -134,6 +134,23 @@ test('a Table Schema is a file of checks, with foreign keys across stores', asyn
   ]);
 });
 
+test('a function finds its field as other rules do', async () => {
+  const outcomeOf = async (field: string, optional?: boolean) =>
+    failures(await audit(cells(['1', '2']), { check: [{ field, optional, where: ({ v }) => v === 1 }] }));
+  expect(await outcomeOf('V')).toMatchObject([{ rule: 'where', fields: ['v'], examples: [{ value: '2' }] }]);
+  expect(await outcomeOf('w')).toMatchObject([{ rule: 'field', fields: ['w'] }]);
+  expect(await outcomeOf('w', true)).toEqual([]);
+});
+
+test.each([
+  [57, 'tolerated'],
+  [58, 'failed'],
+])('with a tolerance of 0.57%%, %i of 10,000 rows are %s', async (count, status) => {
+  const values = Array.from({ length: 10_000 }, (_, row) => (row < count ? '0' : '1'));
+  const { checks } = await audit(cells(values), { check: [{ field: 'v', minimum: 1, tolerance: '0.57%' }] });
+  expect(checks).toMatchObject([{ status, failedCount: count }]);
+});
+
 test('checks can come from a module', async () => {
   const path = scratch({ 'checks.mjs': "export default [{ name: 'odd', where: ({ v }) => v % 2 === 1 }];" });
   expect(failures(await audit(cells(['1', '2']), { check: path('checks.mjs') }))).toMatchObject([

@@ -36,6 +36,7 @@ function onOneField(reader: CellReader, check: Check): Rule[] {
     ...(check.unique ? [uniqueRule('unique', [reader])] : []),
     ...(check.maxNullRatio === undefined ? [] : [nullRatioRule(reader, check.maxNullRatio)]),
     ...(check.maxAge === undefined ? [] : [freshnessRule(reader, check.maxAge)]),
+    ...(check.where ? [predicateRule(check.where, reader.name)] : []),
   ];
 }
 
@@ -69,7 +70,7 @@ export function rulesOf(check: Check, readers: Readers, { checked, folder, signa
       : []),
     ...(columns ? [columnsRule(readers, columns, check.fieldsMatch)] : []),
     ...(rowCount && (rowCount.min ?? rowCount.max) !== undefined ? [rowCountRule(rowCount)] : []),
-    ...(where ? [predicateRule(where, field)] : []),
+    ...(where && field === undefined ? [predicateRule(where)] : []),
   ];
   if (rules.length > 0 || check.optional) return rules;
   throw new RunError('INVALID_OPTION', 'A check has no rule in it.', { field });

@@ -89,14 +89,14 @@ export function freshnessRule(own: CellReader, maxAge: string): Rule {
   };
 }
 
-export function predicateRule(where: (record: DataRecord) => boolean, field: string | undefined): Rule {
+export function predicateRule(where: (record: DataRecord) => boolean, field?: string): Rule {
   const problemWith = (record: DataRecord): string | undefined => {
     try {
       const outcome: unknown = where(record);
+      if (!(outcome instanceof Promise)) return outcome ? undefined : 'The record does not meet it.';
       // A promise is truthy, so a check that gave one could never fail.
-      if (outcome instanceof Promise) outcome.catch(() => {});
-      if (outcome instanceof Promise) return 'The check gave a promise, but must give true or false.';
-      return outcome ? undefined : 'The record does not meet it.';
+      outcome.catch(() => {});
+      return 'The check gave a promise, but must give true or false.';
     } catch (error) {
       return `The check threw: ${messageOf(error)}`;
     }

@@ -46,12 +46,16 @@ export class Verdict {
   result(rowCount: number, keptCount: number): CheckResult {
     const { severity = 'error', tolerance = 0 } = this.#check;
     const failedCount = this.#failedCount;
-    const allowed = typeof tolerance === 'number' ? tolerance : (Number.parseFloat(tolerance) * rowCount) / 100;
+    // One division rounds just as the share's own digits do, so a count that is exactly at it is within it.
+    const isTolerable =
+      typeof tolerance === 'number'
+        ? failedCount <= tolerance
+        : (failedCount * 100) / rowCount <= Number.parseFloat(tolerance);
     const fault = this.rule.conclude?.(keptCount);
     let status: CheckResult['status'] = severity === 'error' ? 'failed' : 'warned';
     if (fault === undefined && failedCount === 0) status = 'passed';
     else if (fault === undefined && this.#setsAside) status = 'rejected';
-    else if (fault === undefined && failedCount <= allowed) status = 'tolerated';
+    else if (fault === undefined && isTolerable) status = 'tolerated';
     const outcome =
       { rejected: 'set aside', tolerated: `failed, within the tolerance of ${tolerance}` }[status as string] ??
       'failed';
