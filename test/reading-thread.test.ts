@@ -11,11 +11,13 @@ const LONG = 'é and some words '.repeat(60);
 /** Prints what a reading gave, and how many readings were handed to a thread. */
 const READER = `
   import { createHash } from 'node:crypto';
-  import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+  import { existsSync, readdirSync, readlinkSync, rmSync } from 'node:fs';
   import { syncBuiltinESMExports } from 'node:module';
   import os from 'node:os';
-  const [path, cores, mostRows] = process.argv.slice(1);
+  import threads from 'node:worker_threads';
+  const [path, cores, mostRows, mishap] = process.argv.slice(1);
   os.availableParallelism = () => Number(cores);
+  if (mishap === 'no threads') threads.Worker = function () { throw new Error('No threads here.'); };
   syncBuiltinESMExports();
   let [hasThread, handOvers] = [false, 0];
   process.on('worker', (worker) => {
@@ -36,6 +38,7 @@ const READER = `
       seen.badRows.push(...batch.badRows);
       seen.rows += batch.length;
       if (seen.rows > mostRows) break;
+      if (seen.rows > Number(/^deleted after (.+)/.exec(mishap)?.[1])) rmSync(path, { force: true });
     }
     Object.assign(seen, { fields: input.fields, notices: input.notices, hash: hash.digest('hex') });
   } catch (error) {
@@ -46,8 +49,8 @@ const READER = `
   console.log(JSON.stringify({ seen, handOvers }));
 `;
 
-async function readWith(path: string, cores: number, mostRows = Number.POSITIVE_INFINITY) {
-  const args = ['--input-type=module', '-e', READER, path, String(cores), String(mostRows)];
+async function readWith(path: string, cores: number, mostRows = Number.POSITIVE_INFINITY, mishap = '') {
+  const args = ['--input-type=module', '-e', READER, path, String(cores), String(mostRows), mishap];
   return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
 }
 
@@ -89,6 +92,15 @@ describe('a second thread', () => {
   test('leaves an error as it would be without it', async () => {
     const path = largeFile('a.ndjson', '', (id) => `${record(id)}\n`, Buffer.from('{"text": "\xff"}\n', 'latin1'));
     expect((await readBothWays(path)).error).toMatchObject({ code: 'BAD_ENCODING', where: { line: 64_001 } });
+  });
+
+  test.each([
+    ['is done without in a process that may not start one', 'no threads'],
+    ['is done without if the file has lost its name by then', 'deleted after 0'],
+    ['reads to the end of a file that loses its name later', 'deleted after 40000'],
+  ])('%s', async (_, mishap) => {
+    const { seen } = await readWith(largeFile('a.csv', 'id,text,amount\r\n', csvLine, ''), 2, undefined, mishap);
+    expect([seen.error, seen.rows]).toEqual([undefined, 64_000]);
   });
 
   test('has closed the file when its reader has stopped', async () => {

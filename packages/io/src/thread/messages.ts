@@ -1,6 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { StoredFile } from '../input/input.ts';
-import type { TextPlace } from '../input/splitter.ts';
+import type { Piece, TextPlace } from '../input/splitter.ts';
 
 /** Asks for the pieces of a file. The thread closes the port when it has let go of the file. */
 export interface Order {
@@ -9,6 +9,9 @@ export interface Order {
   readonly from: TextPlace;
   readonly port: MessagePort;
 }
+
+/** What the thread sends on an order's port: each piece, and null after the last. */
+export type Answer = Piece | null;
 
 /** What the thread hears on an order's port: a piece has been taken, or no more are wanted. */
 export type Signal = 'taken' | 'stop';

@@ -26,6 +26,7 @@ async function fill({ file, from, port }: Order, splitter: Splitter): Promise<vo
     if (sentCount++ >= MOST_PIECES_AHEAD && (await signals.next()).value[0] === 'stop') return;
   }
   sendHeld();
+  port.postMessage(null);
 }
 
 /** The far side of the reading thread. */

@@ -18,29 +18,33 @@ export async function* splitText<Place extends TextPlace, Rows extends Piece<Pla
   const isLarge = file && (from.end ?? file.stats.size) - from.start >= BYTES_WORTH_A_THREAD;
   if (!isLarge) return yield* splitter.split(text, from);
   const { ReadingThread } = await import('./reading-thread.ts');
-  let rest = from;
-  let thread: ReturnType<typeof ReadingThread.ifReady>;
-  let isWanted = false;
+  const { onProgress, ...stored } = file;
+  let thread: ReturnType<typeof ReadingThread.claim>;
+  let hasAsked = false;
   let timeInConsumer = 0;
   const began = performance.now();
-  for await (const piece of splitter.split(text, from)) {
-    const given = performance.now();
-    yield piece;
-    const now = performance.now();
-    timeInConsumer += now - given;
-    rest = piece.rest;
-    isWanted ||=
-      rest.start - from.start >= BYTES_BEFORE_THREAD && timeInConsumer <= (now - began) * MOST_CONSUMER_SHARE;
-    thread = isWanted ? ReadingThread.ifReady() : undefined;
-    if (thread) break;
+  try {
+    for await (const own of splitter.split(text, from)) {
+      const given = performance.now();
+      yield own;
+      const now = performance.now();
+      timeInConsumer += now - given;
+      const isWanted =
+        own.rest.start - from.start >= BYTES_BEFORE_THREAD && timeInConsumer <= (now - began) * MOST_CONSUMER_SHARE;
+      if (isWanted) thread ??= ReadingThread.claim();
+      if (hasAsked || !thread?.canTakeOver) continue;
+      hasAsked = true;
+      let { rest } = own;
+      for await (const piece of thread.pieces({ splitter: splitter.name, file: stored, from: rest })) {
+        if (piece === null) return;
+        rest = piece.rest as Place;
+        onProgress?.(rest.start);
+        yield piece as Rows;
+      }
+      // The thread has failed. If it gave nothing, the file may have lost its name, but is still open here.
+      if (rest !== own.rest) return yield* splitter.split(text, rest);
+    }
+  } finally {
+    thread?.release();
   }
-  if (!thread) return;
-  const { onProgress, ...stored } = file;
-  for await (const piece of thread.pieces({ splitter: splitter.name, file: stored, from: rest })) {
-    rest = piece.rest as Place;
-    onProgress?.(rest.start);
-    yield piece as Rows;
-  }
-  // Nothing is left, unless the thread has failed.
-  yield* splitter.split(text, rest);
 }
