@@ -1,6 +1,7 @@
 // A misspelt option, such as `checks` or `dryrun`, would otherwise switch a safeguard off without a word.
-import { quote, RunError } from './errors.ts';
+import { RunError } from './errors.ts';
 import type { ReadOptions, WriteOptions } from './options.ts';
+import { quote } from './wording.ts';
 
 type Kinds<Options> = Readonly<Record<keyof Options, 'list' | 'other'>>;
 
@@ -54,6 +55,21 @@ const SLIPS: ReadonlyMap<string, string> = new Map(
     columns: 'select',
   }),
 );
+
+export function checkCount(option: string, count: number | undefined): void {
+  if (count === undefined || (Number.isInteger(count) && count >= 0)) return;
+  throw new RunError(
+    'INVALID_OPTION',
+    `${option} must be a whole number, 0 or more, but is ${typeof count === 'string' ? `the text ${quote(count)}` : count}.`,
+  );
+}
+
+export function checkChoice(option: string, choice: string | undefined, choices: readonly string[]): void {
+  if (choice === undefined || choices.includes(choice)) return;
+  throw new RunError('INVALID_OPTION', `${option} can't be ${quote(String(choice))}.`, {
+    hint: `Use ${choices.join(', ')}.`,
+  });
+}
 
 export function checkList(option: string, list: unknown): void {
   if (list === undefined || Array.isArray(list)) return;

@@ -1,4 +1,5 @@
-import { quote, RunError } from './errors.ts';
+import { RunError } from './errors.ts';
+import { quote } from './wording.ts';
 
 export const FIELD_TYPES = [
   'string',

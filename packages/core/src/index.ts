@@ -14,7 +14,7 @@ export { NULL_BOUND, TextColumn, type TextType } from './batch/text-column.ts';
 export { recordsOf } from './batch/transpose.ts';
 export { bytesBelow, bytesEqual, firstBytesOf, firstFlagged, repeatByte } from './batch/words.ts';
 export { digitCountOf, writeDigits } from './batch/write-digits.ts';
-export { checkList } from './check-options.ts';
+export { checkChoice, checkCount, checkList } from './check-options.ts';
 export { type BadRowExample, type BadRowSummary, BadRowTally } from './commands/bad-row-tally.ts';
 export { type CopyResult, copy, copyWith, type TargetLike } from './commands/copy.ts';
 export type { CopyOptions } from './commands/copy-options.ts';
@@ -39,21 +39,17 @@ export { type Grid, gridOf } from './discovery/grid.ts';
 export { commonest, isTyped, kindOfText } from './discovery/sketch.ts';
 export {
   commitInDoubt,
-  counted,
   DataError,
   DecantError,
   type ErrorCode,
   type ErrorDetails,
-  grouped,
   inDataset,
   inStep,
   messageOf,
   PartialCommitError,
   type Place,
   placeText,
-  quote,
   RunError,
-  shellWord,
 } from './errors.ts';
 export {
   type AnalyticalType,
@@ -83,8 +79,6 @@ export { NO_ROOM, temporaryFileFailed } from './no-room.ts';
 export { type Notice, type Notify, type Occurrences, Sightings, whereIs } from './notice.ts';
 export {
   type Control,
-  checkChoice,
-  checkCount,
   given,
   type Progress,
   type ReadOptions,
@@ -180,3 +174,4 @@ export {
   type Value,
 } from './values/value.ts';
 export { without } from './without.ts';
+export { counted, grouped, quote, shellWord } from './wording.ts';

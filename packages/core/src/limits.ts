@@ -1,4 +1,5 @@
-import { counted, DataError, type Place } from './errors.ts';
+import { DataError, type Place } from './errors.ts';
+import { counted } from './wording.ts';
 
 /** Far above real use. Their job is to refuse a runaway input before it exhausts memory. */
 export const LIMITS = {

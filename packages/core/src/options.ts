@@ -1,4 +1,3 @@
-import { quote, RunError } from './errors.ts';
 import type { Field, FieldType } from './field.ts';
 import type { TableSchema } from './table-schema/types.ts';
 import type { Value } from './values/value.ts';
@@ -97,21 +96,6 @@ export interface Control {
   signal?: AbortSignal;
   /** Called after each batch. */
   onProgress?: (progress: Progress) => void;
-}
-
-export function checkCount(option: string, count: number | undefined): void {
-  if (count === undefined || (Number.isInteger(count) && count >= 0)) return;
-  throw new RunError(
-    'INVALID_OPTION',
-    `${option} must be a whole number, 0 or more, but is ${typeof count === 'string' ? `the text ${quote(count)}` : count}.`,
-  );
-}
-
-export function checkChoice(option: string, choice: string | undefined, choices: readonly string[]): void {
-  if (choice === undefined || choices.includes(choice)) return;
-  throw new RunError('INVALID_OPTION', `${option} can't be ${quote(String(choice))}.`, {
-    hint: `Use ${choices.join(', ')}.`,
-  });
 }
 
 /** Leaves out options that are undefined, so that they override nothing. */

@@ -1,7 +1,8 @@
 import type { Driver } from './contracts/driver.ts';
 import type { Format, FormatWriter } from './contracts/format.ts';
-import { quote, RunError } from './errors.ts';
+import { RunError } from './errors.ts';
 import type { Location } from './location.ts';
+import { quote } from './wording.ts';
 
 /** What one of the built-in adapters brings. */
 export interface Adapter {

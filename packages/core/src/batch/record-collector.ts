@@ -1,7 +1,8 @@
-import { counted, DataError, DecantError } from '../errors.ts';
+import { DataError, DecantError } from '../errors.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
 import { acceptValue } from '../values/accept.ts';
 import { isPlainObject, type Value } from '../values/value.ts';
+import { counted } from '../wording.ts';
 import { range, ValueColumn } from './column.ts';
 import type { RawBatch } from './raw-batch.ts';
 

@@ -1,7 +1,8 @@
 import { type BadRow, placeOf } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
-import { counted, type Place } from '../errors.ts';
+import type { Place } from '../errors.ts';
 import type { Notice } from '../notice.ts';
+import { counted } from '../wording.ts';
 
 const MOST_EXAMPLES = 10;
 

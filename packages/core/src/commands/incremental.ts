@@ -1,6 +1,6 @@
 import { range } from '../batch/column.ts';
 import { type Destination, maximumIn } from '../delivery/destination.ts';
-import { quote, RunError } from '../errors.ts';
+import { RunError } from '../errors.ts';
 import { indexOfField, isNumeric, namesOf } from '../field.ts';
 import type { Since } from '../options.ts';
 import type { Step } from '../steps/step.ts';
@@ -8,6 +8,7 @@ import { compareValues } from '../values/compare.ts';
 import { integerFrom, withoutExponent } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
 import { comparableTime, secondsIn, shiftTime } from '../values/time.ts';
+import { quote } from '../wording.ts';
 
 const DEFAULT_OVERLAP = { time: '1h', number: 1000 };
 /** The zone furthest behind UTC. A time with no zone can't be later than now there without perhaps being in the future. */

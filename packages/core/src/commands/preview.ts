@@ -1,6 +1,7 @@
+import { checkCount } from '../check-options.ts';
 import type { Field } from '../field.ts';
 import type { Notice } from '../notice.ts';
-import { type Control, checkCount, type ReadOptions } from '../options.ts';
+import type { Control, ReadOptions } from '../options.ts';
 import { limitRows } from '../steps/limit.ts';
 import { runSteps } from '../steps/step.ts';
 import { type SourceLike, withSource } from '../streams/source-stream.ts';

@@ -1,9 +1,9 @@
-import { counted } from '../errors.ts';
 import { type Field, isTemporal } from '../field.ts';
 import { parseNumeral } from '../values/decimal.ts';
 import { textOf } from '../values/text.ts';
 import { fractionDigitsOf } from '../values/time.ts';
 import type { Value } from '../values/value.ts';
+import { counted } from '../wording.ts';
 import type { Misfit } from './read-text.ts';
 
 type Check = (value: Value) => Misfit | undefined;

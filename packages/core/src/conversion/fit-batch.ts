@@ -2,8 +2,9 @@ import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
 import { type Column, nullColumn } from '../batch/column.ts';
 import { TextColumn } from '../batch/text-column.ts';
-import { DataError, quote } from '../errors.ts';
+import { DataError } from '../errors.ts';
 import { type Field, listNames, looseName, namesOf } from '../field.ts';
+import { quote } from '../wording.ts';
 import { fitterFor } from './fit-column.ts';
 
 export type BatchFitter = (batch: Batch, badCells: BadCell[]) => Batch;

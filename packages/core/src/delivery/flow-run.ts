@@ -1,12 +1,13 @@
 import type { BadCell } from '../batch/bad-row.ts';
 import type { Batch } from '../batch/batch.ts';
-import { inDataset, quote, RunError } from '../errors.ts';
+import { inDataset, RunError } from '../errors.ts';
 import { type Field, namesOf } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import type { Control } from '../options.ts';
 import { stopAtBadRow } from '../steps/rejects.ts';
 import { runSteps, type Step, type StepRun } from '../steps/step.ts';
 import { textOf } from '../values/text.ts';
+import { quote } from '../wording.ts';
 import type { Flow, FlowResult } from './flow.ts';
 import type { Load, LoadPlan } from './load.ts';
 import { checkOverlap } from './overlap.ts';

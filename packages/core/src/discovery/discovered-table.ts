@@ -1,6 +1,6 @@
 import type { RawBatch } from '../batch/raw-batch.ts';
 import type { Partition, ReadRequest } from '../contracts/table.ts';
-import { counted } from '../errors.ts';
+import { counted } from '../wording.ts';
 import { type CutRules, cut, type Ending, Oddities } from './cut.ts';
 import { findFooter } from './footer.ts';
 import { type Grid, gridOf, holdsNothing, rowsBetween } from './grid.ts';

@@ -1,6 +1,7 @@
 // Finds the notes and the totals below a table. When in doubt a row stays, as data or as an error.
-import { counted, quote } from '../errors.ts';
+
 import type { Notify } from '../notice.ts';
+import { counted, quote } from '../wording.ts';
 import type { Grid } from './grid.ts';
 import type { Layout } from './layout.ts';
 import { isTyped, type RowSketch, wordCount } from './sketch.ts';

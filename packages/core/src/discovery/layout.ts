@@ -1,9 +1,10 @@
 import { type BadRow, badRowError } from '../batch/bad-row.ts';
 import type { ReadRequest } from '../contracts/table.ts';
-import { counted, quote, RunError } from '../errors.ts';
+import { RunError } from '../errors.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
 import { distinctNames } from '../names.ts';
 import type { Notice } from '../notice.ts';
+import { counted, quote } from '../wording.ts';
 import { type Grid, isBlankFrom } from './grid.ts';
 import { headerLikeness, headerRowsAt, namesFrom } from './header.ts';
 import { blockFrom, type CellKind, columnKinds, RowSketch } from './sketch.ts';

@@ -1,4 +1,5 @@
-import { quote, RunError } from '../errors.ts';
+import { RunError } from '../errors.ts';
+import { quote } from '../wording.ts';
 import { columnsBetween, type Grid, rowsBetween } from './grid.ts';
 
 const RANGE = /^([A-Z]*)([1-9]\d*)?(?::([A-Z]*)([1-9]\d*)?)?$/i;

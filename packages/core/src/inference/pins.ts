@@ -1,4 +1,4 @@
-import { DataError, quote, RunError } from '../errors.ts';
+import { DataError, RunError } from '../errors.ts';
 import {
   type Field,
   type FieldType,
@@ -13,6 +13,7 @@ import {
 import type { ReadOptions } from '../options.ts';
 import { patternReader } from '../spelling/patterns.ts';
 import { fromTableSchema, readSchemaFile } from '../table-schema/read.ts';
+import { quote } from '../wording.ts';
 
 function parseSpelling(type: FieldType, format: string): Spelling {
   if (isNumeric(type) && ['point', '.', 'comma', ','].includes(format)) {

@@ -1,10 +1,10 @@
 import type { RawBatch } from '../batch/raw-batch.ts';
 import type { UntypedField } from '../contracts/table.ts';
-import { counted } from '../errors.ts';
 import { type Field, isNumeric, isTemporal } from '../field.ts';
 import { LIMITS, tooManyFields } from '../limits.ts';
 import type { Notice } from '../notice.ts';
 import { MISSING_MARKERS } from '../spelling/markers.ts';
+import { counted } from '../wording.ts';
 import { Evidence, type EvidenceState } from './evidence.ts';
 import type { Pins } from './pins.ts';
 import { Typing } from './typing.ts';

@@ -1,5 +1,5 @@
-import { quote } from '../errors.ts';
 import { Sightings } from '../notice.ts';
+import { quote } from '../wording.ts';
 
 export type TallyState = Pick<Tally, 'count' | 'positions' | 'example'>;
 

@@ -5,10 +5,11 @@ import { packText } from '../batch/pack-text.ts';
 import type { RawBatch } from '../batch/raw-batch.ts';
 import { TextColumn } from '../batch/text-column.ts';
 import { type ColumnFitter, converterFor, fitterFor } from '../conversion/fit-column.ts';
-import { quote, RunError } from '../errors.ts';
+import { RunError } from '../errors.ts';
 import { type Field, isNumeric } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import { textOf } from '../values/text.ts';
+import { quote } from '../wording.ts';
 import type { Verdict } from './verdict.ts';
 
 function typerFor({ field, isPlain, isDeclared, holdsJsonText }: Verdict): ColumnFitter {

@@ -1,7 +1,7 @@
-import { counted, quote, shellWord } from '../errors.ts';
 import { type Field, type FieldType, isNumeric, isTemporal } from '../field.ts';
 import type { Notice } from '../notice.ts';
 import { TIME_TYPES } from '../spelling/plain.ts';
+import { counted, quote, shellWord } from '../wording.ts';
 import { type Evidence, FEW_VALUES, type Kind } from './evidence.ts';
 import type { Surroundings } from './number-evidence.ts';
 import { type Obstacle, Tally } from './tally.ts';

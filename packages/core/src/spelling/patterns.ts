@@ -1,5 +1,6 @@
 // Reads and writes dates and times by strptime pattern, as Table Schema spells them.
-import { quote, RunError } from '../errors.ts';
+import { RunError } from '../errors.ts';
+import { quote } from '../wording.ts';
 import { fullYear, isoClock, isoDate, isoZone, MONTHS, monthNumber, pad, WEEKDAYS, ZONE } from './time-parts.ts';
 
 const DIRECTIVES: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
 import { Batch } from '../batch/batch.ts';
 import { headOf } from '../batch/raw-batch.ts';
-import { checkCount } from '../options.ts';
+import { checkCount } from '../check-options.ts';
 import type { Step, SyncStepRun } from './step.ts';
 
 /** Keeps the first rows, and stops reading there. */

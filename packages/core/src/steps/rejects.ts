@@ -1,8 +1,9 @@
 import { type BadCell, badRowError, placeOf, traceRow } from '../batch/bad-row.ts';
 import { Batch } from '../batch/batch.ts';
-import { counted, DataError } from '../errors.ts';
+import { checkCount } from '../check-options.ts';
+import { DataError } from '../errors.ts';
 import type { Field } from '../field.ts';
-import { checkCount } from '../options.ts';
+import { counted } from '../wording.ts';
 import type { Step } from './step.ts';
 
 /** `line` is the row's number in a source that has no lines. */

@@ -1,7 +1,6 @@
-import { checkList } from '../check-options.ts';
+import { checkChoice, checkList } from '../check-options.ts';
 import { RunError } from '../errors.ts';
 import { type Field, indexOfField, namesOf } from '../field.ts';
-import { checkChoice } from '../options.ts';
 import { renameFields, snakeCaseNames, toSnakeCase } from './rename.ts';
 import { selectFields } from './select.ts';
 import { type Step, type SyncStepRun, startSteps } from './step.ts';

@@ -1,6 +1,7 @@
 import type { Connection } from '../contracts/driver.ts';
-import { quote, RunError, shellWord } from '../errors.ts';
+import { RunError } from '../errors.ts';
 import { listNames } from '../field.ts';
+import { quote, shellWord } from '../wording.ts';
 import type { Link } from './endpoint.ts';
 
 type Reader = Pick<Connection, 'read'>;

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { messageOf, quote, RunError } from '../errors.ts';
+import { messageOf, RunError } from '../errors.ts';
 import {
   checkFields,
   type Field,
@@ -9,6 +9,7 @@ import {
   type Spelling,
   withPrimaryKey,
 } from '../field.ts';
+import { quote } from '../wording.ts';
 import { SCHEMA_TYPES, type TableSchema, type TableSchemaField } from './types.ts';
 
 const FIELD_TYPE_OF = new Map<string, FieldType>([

@@ -1,6 +1,7 @@
 import type { SqlParameter } from '../contracts/sql.ts';
-import { DataError, quote } from '../errors.ts';
+import { DataError } from '../errors.ts';
 import { isTemporal } from '../field.ts';
+import { quote } from '../wording.ts';
 import { fractionDigitsOf } from './time.ts';
 
 const MICROSECOND_DIGITS = 6;
