@@ -56,10 +56,12 @@ export function readInChunks(
   });
 }
 
-/** In a field of mixed values, an integer that a double holds exactly may come as either. */
+/** Without what may differ harmlessly: an exact integer as a number or a bigint, and blank lines in a hint's range. */
 function comparable(table: Awaited<ReturnType<typeof readInChunks>>) {
   const cellOf = (value: Value) => (typeof value === 'bigint' && fitsDouble(`${value}`) ? Number(value) : value);
-  return table instanceof DecantError ? table : { ...table, rows: table.rows.map((row) => row.map(cellOf)) };
+  if (table instanceof DecantError) return table;
+  const badRows = table.badRows.map(({ hint: _, ...row }) => row);
+  return { ...table, badRows, rows: table.rows.map((row) => row.map(cellOf)) };
 }
 
 /** Reads a file whole and in chunks, which must give the same. Which of two faults comes first may differ. */
