@@ -13,6 +13,8 @@ export default defineConfig({
   test: {
     chaiConfig: { truncateThreshold: 300 },
     include: ['{test,packages/*/test,adapters/*/test}/**/*.test.ts'],
+    // Many tests wait on a server or a child, so no core need be kept free.
+    maxWorkers: '100%',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Far from UTC, so that any use of the process's zone shows.

@@ -31,7 +31,7 @@ export { converterFor, fitterFor, hasType } from './conversion/fit-column.ts';
 export { textReaderFor } from './conversion/read-text.ts';
 export { Delivery, type DeliveryResult, deliver } from './delivery/delivery.ts';
 export { alreadyExists, type Destination } from './delivery/destination.ts';
-export type { Flow, FlowResult, RowCounts } from './delivery/flow.ts';
+export type { Flow, FlowResult } from './delivery/flow.ts';
 export type { LoadPlan } from './delivery/load.ts';
 export { isConsecutive } from './delivery/row-ledger.ts';
 export { DiscoveredTable, type GridSource } from './discovery/discovered-table.ts';
@@ -52,7 +52,6 @@ export {
   RunError,
 } from './errors.ts';
 export {
-  type AnalyticalType,
   checkFields,
   FIELD_TYPES,
   type Field,
@@ -69,7 +68,7 @@ export {
 } from './field.ts';
 export { Pins, parsePin } from './inference/pins.ts';
 export { CELL_TAG, SheetText } from './inference/sheet-text.ts';
-export { Survey, type SurveyState } from './inference/survey.ts';
+export { Survey } from './inference/survey.ts';
 export { Typing } from './inference/typing.ts';
 export { LIMITS, nestedTooDeep, numberTooLong, rowTooLong, tooManyFields } from './limits.ts';
 export { type Location, parseLocation, redact } from './location.ts';
@@ -116,7 +115,7 @@ export { respellerFor } from './spelling/respell.ts';
 export { publishSql, type SqlMessage, sqlChannel } from './sql-channel.ts';
 export { limitRows } from './steps/limit.ts';
 export { stopAtBadRow } from './steps/rejects.ts';
-export { renameFields, snakeCaseNames } from './steps/rename.ts';
+export { renameFields } from './steps/rename.ts';
 export {
   checkReshapeOptions,
   type ReshapeOptions,
@@ -156,7 +155,6 @@ export {
   decimalFrom,
   fitsDouble,
   integerFrom,
-  type Numeral,
   parseNumeral,
   withoutExponent,
 } from './values/decimal.ts';
@@ -164,7 +162,7 @@ export { numberFrom, numberText, parseJson, spoolJson, stringifyJson } from './v
 export { checkMicroseconds } from './values/microseconds.ts';
 export { clockText, type Epoch, isoOfSerial, type SerialLook, serialOfIso } from './values/serials.ts';
 export { cellTextOf, parsePlain, textOf } from './values/text.ts';
-export { comparableTime, fractionDigitsOf, secondsIn, shiftTime } from './values/time.ts';
+export { comparableTime, fractionDigitsOf, secondsIn } from './values/time.ts';
 export {
   type DataRecord,
   isPlainObject,

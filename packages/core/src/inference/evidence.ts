@@ -10,6 +10,7 @@ import { readTime } from '../spelling/times.ts';
 import { Decimal, DOUBLE_DIGITS, parseNumeral } from '../values/decimal.ts';
 import type { Value } from '../values/value.ts';
 import { NumberEvidence, type NumberState } from './number-evidence.ts';
+import { skipBooleans, skipNumbers, skipTimes } from './plain-runs.ts';
 import { isFormattedAsText, isNumberCell, SheetText } from './sheet-text.ts';
 import { type Repeater, Tally, type TallyState } from './tally.ts';
 import { TimeEvidence, type TimeState } from './time-evidence.ts';
@@ -161,67 +162,9 @@ export class Evidence {
     const kind = this.#expected;
     if (kind === 'text' || this.kinds[kind].count < EXAMPLE_COUNT) return from;
     if (column.type === 'untyped' && !this.#scansBytes) return from;
-    if (isTemporal(kind)) return this.#skipTimes(column, from, kind);
+    if (isTemporal(kind)) return skipTimes(this, column, from, kind);
     if (column.type === 'string') return from;
-    return kind === 'number' ? this.#skipNumbers(column, from, positions) : this.#skipBooleans(column, from);
-  }
-
-  #skipNumbers(column: TextColumn, from: number, positions: ArrayLike<number>): number {
-    const { bounds, step, length } = column;
-    const { view } = column.text;
-    const { numbers } = this;
-    const certain = column.type !== 'untyped';
-    const isSheet = column.text instanceof SheetText;
-    const longest = numbers.checksDoubles ? DOUBLE_DIGITS : Number.MAX_SAFE_INTEGER;
-    let count = 0;
-    let row = from;
-    for (let at = column.first + from * step; row < length; row++, at += step) {
-      const start = bounds[at];
-      const end = bounds[at + 1];
-      if (start === end) continue;
-      const shape = scanNumber(view, start, end);
-      if (shape < 0 || shape & SHAPE.exponent || end - start > longest) break;
-      numbers.addPlain(shape, positions[row], certain || (isSheet && isNumberCell(column, row)));
-      count++;
-    }
-    this.kinds.number.count += count;
-    return row;
-  }
-
-  #skipBooleans(column: TextColumn, from: number): number {
-    const { bounds, step, length } = column;
-    const { view } = column.text;
-    let count = 0;
-    let row = from;
-    for (let at = column.first + from * step; row < length; row++, at += step) {
-      if (bounds[at] === bounds[at + 1]) continue;
-      if (!isPlainBoolean(view, bounds[at], bounds[at + 1])) break;
-      count++;
-    }
-    this.kinds.boolean.count += count;
-    return row;
-  }
-
-  #skipTimes(column: TextColumn, from: number, kind: Kind): number {
-    const { bounds, step, length } = column;
-    const { bytes } = column.text;
-    const isUntyped = column.type === 'untyped';
-    // In a string, only strict ISO is a date: with a space, the text would change.
-    const mask = isUntyped ? TIME.kindMask : TIME.kindMask | TIME.spaced;
-    const wanted = (TIME_TYPES as readonly Kind[]).indexOf(kind);
-    let widest = 0;
-    let count = 0;
-    let row = from;
-    for (let at = column.first + from * step; row < length; row++, at += step) {
-      if (bounds[at] === bounds[at + 1] && (isUntyped || bounds[at] === NULL_BOUND)) continue;
-      const shape = scanTime(bytes, bounds[at], bounds[at + 1]);
-      if (shape < 0 || (shape & mask) !== wanted) break;
-      if (shape > widest) widest = shape;
-      count++;
-    }
-    if (count > 0) this.times.addPlain(widest);
-    this.kinds[kind].count += count;
-    return row;
+    return kind === 'number' ? skipNumbers(this, column, from, positions) : skipBooleans(this, column, from);
   }
 
   #observeCell(column: TextColumn, at: number, position: number, isTyped: boolean): void {

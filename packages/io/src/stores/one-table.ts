@@ -5,7 +5,7 @@ import { FormatTransaction } from '../output/format-transaction.ts';
 import { openOutput } from '../output/open-output.ts';
 import type { Place } from './place.ts';
 
-export function noSuchFile(): RunError {
+function noSuchFile(): RunError {
   return new RunError('NOT_FOUND', 'There is no such file.');
 }
 
