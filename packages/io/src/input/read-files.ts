@@ -34,8 +34,12 @@ export async function readFiles(
       if (only !== undefined && only !== path) continue;
       current = index;
       try {
-        for await (const batch of (await open(index)).batches())
-          yield { ...batch, origin: { ...batch.origin, dataset: path } };
+        const table = await open(index);
+        try {
+          for await (const batch of table.batches()) yield { ...batch, origin: { ...batch.origin, dataset: path } };
+        } finally {
+          await table.close?.();
+        }
       } catch (error) {
         throw inDataset(error, path);
       }
@@ -45,6 +49,7 @@ export async function readFiles(
   const first = await open(0).catch((error) => {
     throw inDataset(error, paths[0]);
   });
+  await first.close?.();
   return {
     facts: first.facts,
     batches,

@@ -7,10 +7,9 @@ export interface Seekable extends ByteSource {
   read(start: number, end: number): Promise<Buffer>;
 }
 
-const copies = new WeakMap<ByteSource, Promise<ByteSource>>();
+const copies = new WeakMap<ByteSource, { spool: Spool; bytes: Promise<ByteSource> }>();
 
-async function spooled(source: ByteSource): Promise<ByteSource> {
-  const spool = new Spool();
+async function spooled(source: ByteSource, spool: Spool): Promise<ByteSource> {
   const marks: { offset: number; reader: () => () => Buffer | undefined }[] = [];
   let size = 0;
   for await (const chunk of source.chunks()) {
@@ -30,10 +29,23 @@ async function spooled(source: ByteSource): Promise<ByteSource> {
   };
 }
 
+export function hasCopy(source: ByteSource): boolean {
+  return copies.has(source);
+}
+
+/** Frees the temporary copy that `seekable` made of a source, if it made one. */
+export function dropCopyOf(source: ByteSource): void {
+  copies.get(source)?.spool.close();
+  copies.delete(source);
+}
+
 /** For a format whose index is at its end. A pipe, a download or gzip is first copied to a temporary file. */
 export async function seekable(source: ByteSource): Promise<Seekable> {
-  if (source.size === undefined && !copies.has(source)) copies.set(source, spooled(source));
-  const direct = (await copies.get(source)) ?? source;
+  if (source.size === undefined && !copies.has(source)) {
+    const spool = new Spool();
+    copies.set(source, { spool, bytes: spooled(source, spool) });
+  }
+  const direct = (await copies.get(source)?.bytes) ?? source;
   return {
     size: direct.size ?? 0,
     chunks: (start, end) => direct.chunks(start, end),

@@ -39,5 +39,10 @@ export function hangingUp(connection: Connection, place: RemotePlace): Connectio
     return connection.begin();
   }
 
-  return { ...connection, read, begin, dispose: () => place.discard() };
+  function dispose(): void {
+    connection.dispose?.();
+    place.discard();
+  }
+
+  return { ...connection, read, begin, dispose };
 }

@@ -1,5 +1,6 @@
 import { type Connection, DecantError, formatNamed } from '@decant/core';
 import { formatOfName } from '../choose-format.ts';
+import { dropCopyOf } from '../input/seekable.ts';
 import { manyTablesAt } from './many-tables.ts';
 import { oneTableAt } from './one-table.ts';
 import { contentOf, type Place } from './place.ts';
@@ -14,6 +15,7 @@ export async function connectToPlace(place: Place, named: string | undefined): P
           if (!(error instanceof DecantError)) throw error;
         })
       : undefined;
+  if (content) dropCopyOf(content.source);
   const format = named === undefined ? (content?.format ?? formatOfName(place.name)) : formatNamed(named);
   return format?.store ? manyTablesAt(place, format) : oneTableAt(place);
 }
