@@ -7,7 +7,6 @@ import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../../scripts/programs.js';
 import { collect, readAll, readText, scratch } from '../../../test/helpers.ts';
 import { lacks } from '../../../test/servers/server.ts';
-import { dateOfDays, daysOfDate, FIRST_DAY, LAST_DAY } from '../src/calendar.ts';
 import { leafOf } from '../src/read/leaves.ts';
 
 async function written(type: Field['type'], values: readonly unknown[]) {
@@ -65,16 +64,6 @@ test('is recognised by content, and says when it is cut short or encrypted', asy
   await expect(
     readText(Buffer.concat([bytes.subarray(0, -1), Buffer.from('E')]), { name: 'a.parquet' }),
   ).rejects.toThrow(/encrypted/);
-});
-
-test('counts days as Date does', () => {
-  const cycle = Array.from({ length: 146_097 }, (_, index) => index - 30_000);
-  const wrong = [FIRST_DAY, LAST_DAY, ...cycle].filter((days) => {
-    const date = new Date(days * 86_400_000);
-    const [year, month, day] = [date.getUTCFullYear(), date.getUTCMonth() + 1, date.getUTCDate()];
-    return dateOfDays(days) !== year * 10_000 + month * 100 + day || daysOfDate(year, month, day) !== days;
-  });
-  expect(wrong).toEqual([]);
 });
 
 test.each([

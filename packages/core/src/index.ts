@@ -13,7 +13,7 @@ export { TextBuffer } from './batch/text-buffer.ts';
 export { NULL_BOUND, TextColumn, type TextType } from './batch/text-column.ts';
 export { recordsOf } from './batch/transpose.ts';
 export { bytesBelow, bytesEqual, firstBytesOf, firstFlagged, repeatByte } from './batch/words.ts';
-export { digitCountOf, writeDigits } from './batch/write-digits.ts';
+export { digitCountOf, writeDigits, writePadded } from './batch/write-digits.ts';
 export { checkChoice, checkCount, checkList } from './check-options.ts';
 export { type BadRowExample, type BadRowSummary, BadRowTally } from './commands/bad-row-tally.ts';
 export { type CopyResult, copy, copyWith, type TargetLike } from './commands/copy.ts';
@@ -102,6 +102,7 @@ export { MISSING_MARKERS } from './spelling/markers.ts';
 export { looksLikeCode } from './spelling/numbers.ts';
 export {
   isPlainBoolean,
+  MOST_FRACTION_DIGITS,
   readShortNumber,
   SHAPE,
   scanNumber,
@@ -147,6 +148,16 @@ export type { TableSchema } from './table-schema/types.ts';
 export { toTableSchema } from './table-schema/write.ts';
 export { Turns } from './turns.ts';
 export { acceptValue } from './values/accept.ts';
+export {
+  DAY_SECONDS,
+  daysAt,
+  fractionAt,
+  isInCalendar,
+  secondsAt,
+  writeClock,
+  writeDate,
+  writeFraction,
+} from './values/calendar.ts';
 export { compareValues } from './values/compare.ts';
 export {
   compareNumerals,
@@ -161,6 +172,7 @@ export {
 export { numberFrom, numberText, parseJson, spoolJson, stringifyJson } from './values/json.ts';
 export { checkMicroseconds } from './values/microseconds.ts';
 export { clockText, type Epoch, isoOfSerial, type SerialLook, serialOfIso } from './values/serials.ts';
+export { shortestSingle } from './values/single.ts';
 export { cellTextOf, parsePlain, textOf } from './values/text.ts';
 export { comparableTime, fractionDigitsOf, secondsIn } from './values/time.ts';
 export {

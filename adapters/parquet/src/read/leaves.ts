@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import {
   type Column,
+  DAY_SECONDS,
   DataError,
   type Field,
   type FieldType,
@@ -9,6 +10,7 @@ import {
   NULL_BOUND,
   numberTooLong,
   parseJson,
+  shortestSingle,
   type TextBuffer,
   TextColumn,
   type Value,
@@ -16,8 +18,8 @@ import {
 } from '@decant/core';
 import type { SchemaElement } from 'hyparquet';
 import { DEFAULT_PARSERS, parseFloat16 } from 'hyparquet/src/convert.js';
-import { DAY_SECONDS, UNIT_DIGITS, type Unit } from '../calendar.ts';
 import { bigEndianOf, int64At, widthOf } from '../plain.ts';
+import { UNIT_DIGITS, type Unit } from '../units.ts';
 import { type Moment, putDate, putDatetime, putNumber, putTime, type Speller, spelled } from './spell.ts';
 import type { Slices } from './values.ts';
 
@@ -28,7 +30,6 @@ export interface Leaf {
 
 type Whole = (stored: TextBuffer, start: number, end: number) => number | bigint;
 
-const FLOAT_DIGITS = [6, 7, 8, 9];
 const JULIAN_DAY_OF_1970 = 2_440_588;
 const MOST_DECIMAL_BYTES = Math.floor(LIMITS.digits / Math.log10(256));
 const UPPER_Z = 0x5a;
@@ -66,15 +67,6 @@ function stringLeaf(): Leaf {
 function stringAt(stored: TextBuffer, start: number, end: number): string {
   checkUtf8(stored.bytes.subarray(start, end));
   return stored.decode(start, end);
-}
-
-/** The shortest number that is this same 32-bit float, as other tools print it: 0.1, and not 0.10000000149. */
-function shortestFloat(value: number): number {
-  for (const digits of value === 0 ? [] : FLOAT_DIGITS) {
-    const short = Number(value.toPrecision(digits));
-    if (Math.fround(short) === value) return short;
-  }
-  return value;
 }
 
 function durationAt({ view }: TextBuffer, start: number): string {
@@ -163,7 +155,7 @@ function physicalLeaf(element: SchemaElement): Leaf {
       // It doesn't say whether it is an instant, and writers differ.
       return timeLeaf('datetime', element, 'NANOS');
     case 'FLOAT':
-      return valueLeaf('float', ({ view }, start) => shortestFloat(view.getFloat32(start, true)));
+      return valueLeaf('float', ({ view }, start) => shortestSingle(view.getFloat32(start, true)));
     case 'DOUBLE':
       return valueLeaf('float', ({ view }, start) => view.getFloat64(start, true));
     default:

@@ -1,18 +1,26 @@
 // Writes numbers, dates and times as plain text, straight into bytes.
-import { ByteWriter, type Column, NULL_BOUND, TextBuffer, TextColumn, type TextType } from '@decant/core';
-import { DAY_SECONDS, dateOfDays, FIRST_DAY, LAST_DAY } from '../calendar.ts';
+import {
+  ByteWriter,
+  type Column,
+  DAY_SECONDS,
+  isInCalendar,
+  NULL_BOUND,
+  TextBuffer,
+  TextColumn,
+  type TextType,
+  writeClock,
+  writeDate,
+  writeDigits,
+  writeFraction,
+} from '@decant/core';
 import type { Slices } from './values.ts';
 
 /** Writes one stored value. It says `false` if what it wrote is not a value of its type. */
 export type Speller = (out: ByteWriter, stored: TextBuffer, start: number, end: number) => boolean;
 
-const ZERO = 0x30;
 const MINUS = 0x2d;
-const POINT = 0x2e;
-const COLON = 0x3a;
 const UPPER_T = 0x54;
-const BILLION = 1e9;
-/** Enough for any time, and for any safe integer before its scale is counted. */
+/** Enough for any time. */
 const CELL_ROOM = 40;
 const USUAL_CELL_BYTES = 20;
 
@@ -37,65 +45,22 @@ export function spelled({ text, bounds: stored }: Slices, type: TextType, spell:
   );
 }
 
-/** The last `count` digits of a number below 2^31, with zeros before them. */
-function putDigits(out: ByteWriter, number: number, count: number): void {
-  const { bytes, length } = out;
-  let rest = number | 0;
-  for (let at = length + count - 1; at >= length; at--) {
-    const tens = (rest / 10) | 0;
-    bytes[at] = ZERO + rest - tens * 10;
-    rest = tens;
-  }
-  out.length += count;
-}
-
-function putWhole(out: ByteWriter, whole: number, leastDigits: number): void {
-  if (whole >= BILLION) {
-    const billions = Math.floor(whole / BILLION);
-    putWhole(out, billions, leastDigits - 9);
-    putDigits(out, whole - billions * BILLION, 9);
-    return;
-  }
-  let count = 1;
-  for (let limit = 10; limit <= whole; limit *= 10) count++;
-  putDigits(out, whole, Math.max(count, leastDigits));
-}
-
 /** `unscaled` × 10^-scale, with every digit of the scale. A number must be a safe integer. */
 export function putNumber(out: ByteWriter, unscaled: number | bigint, scale: number): true {
-  out.reserve(CELL_ROOM + scale);
-  if (unscaled < 0) out.bytes[out.length++] = MINUS;
-  if (typeof unscaled === 'number') putWhole(out, Math.abs(unscaled), scale + 1);
-  else out.text(String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0'));
-  if (scale === 0) return true;
-  out.byte(POINT);
-  const { bytes, length } = out;
-  for (let at = length - 1; at >= length - scale; at--) bytes[at] = bytes[at - 1];
-  bytes[length - scale - 1] = POINT;
+  if (typeof unscaled === 'number') writeDigits(out, Math.abs(unscaled), unscaled < 0, scale);
+  else {
+    const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, '0');
+    if (unscaled < 0n) out.byte(MINUS);
+    out.text(scale === 0 ? digits : `${digits.slice(0, -scale)}.${digits.slice(-scale)}`);
+  }
   return true;
-}
-
-function putPair(bytes: Buffer, at: number, number: number): void {
-  const tens = (number / 10) | 0;
-  bytes[at] = ZERO + tens;
-  bytes[at + 1] = ZERO + number - tens * 10;
 }
 
 export function putDate(out: ByteWriter, days: number): boolean {
-  if (days < FIRST_DAY || days > LAST_DAY) {
-    out.text(days > 0 ? 'after the year 9999' : 'before the year 1');
-    return false;
-  }
-  const { bytes, length } = out;
-  const date = dateOfDays(days | 0);
-  const year = (date / 10_000) | 0;
-  putPair(bytes, length, (year / 100) | 0);
-  putPair(bytes, length + 2, year % 100);
-  bytes[length + 4] = bytes[length + 7] = MINUS;
-  putPair(bytes, length + 5, ((date / 100) | 0) % 100);
-  putPair(bytes, length + 8, date % 100);
-  out.length += 10;
-  return true;
+  const isDate = isInCalendar(days);
+  if (isDate) writeDate(out, days);
+  else out.text(days > 0 ? 'after the year 9999' : 'before the year 1');
+  return isDate;
 }
 
 /** Whole seconds, and the ticks after them, of which a second has 10^digits. */
@@ -106,16 +71,8 @@ export interface Moment {
 }
 
 function putClock(out: ByteWriter, seconds: number, { ticks, digits }: Moment): void {
-  const { bytes, length } = out;
-  putPair(bytes, length, (seconds / 3600) | 0);
-  bytes[length + 2] = bytes[length + 5] = COLON;
-  putPair(bytes, length + 3, ((seconds / 60) | 0) % 60);
-  putPair(bytes, length + 6, seconds % 60);
-  out.length += 8;
-  if (ticks === 0) return;
-  bytes[out.length++] = POINT;
-  putDigits(out, ticks, digits);
-  while (bytes[out.length - 1] === ZERO) out.length--;
+  writeClock(out, seconds);
+  writeFraction(out, ticks, digits);
 }
 
 export function putTime(out: ByteWriter, moment: Moment): boolean {

@@ -1,15 +1,18 @@
 import {
+  DAY_SECONDS,
   type FieldType,
+  fractionAt,
+  isInCalendar,
   SHAPE,
   scanNumber,
   scanTime,
+  secondsAt,
   TextBuffer,
   type TextColumn,
   TIME,
   withoutExponent,
 } from '@decant/core';
-import { DAY_SECONDS, FIRST_DAY, LAST_DAY, UNIT_DIGITS } from '../calendar.ts';
-import { fractionAt, secondsAt } from './cells.ts';
+import { UNIT_DIGITS } from '../units.ts';
 
 /** Nanoseconds since 1970 fill 64 bits in 1677 and in 2262. */
 const MOST_NANO_SECONDS = 9_223_372_035;
@@ -62,9 +65,7 @@ export class Extent {
   #seeTime(bytes: Buffer, start: number, end: number): void {
     const shape = scanTime(bytes, start, end);
     const seconds = secondsAt(bytes, start, end);
-    if (shape < 0 || seconds < FIRST_DAY * DAY_SECONDS || seconds >= (LAST_DAY + 1) * DAY_SECONDS) {
-      this.hasOddity = true;
-    }
+    if (shape < 0 || !isInCalendar(seconds / DAY_SECONDS)) this.hasOddity = true;
     if (Math.abs(seconds) > MOST_NANO_SECONDS) this.fitsNanoseconds = false;
     let digits = shape >> TIME.fractionShift;
     if (digits <= UNIT_DIGITS.MICROS) return;

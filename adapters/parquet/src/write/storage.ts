@@ -2,18 +2,21 @@
 import {
   type ByteWriter,
   type Column,
+  daysAt,
   type Field,
+  fractionAt,
   NULL_BOUND,
   readShortNumber,
+  secondsAt,
   shortNumber,
   type TextBuffer,
   type Value,
   withoutExponent,
 } from '@decant/core';
 import type { SchemaElement } from 'hyparquet-writer';
-import { UNIT_DIGITS } from '../calendar.ts';
 import { HIGH_WORD, LENGTH_BYTES } from '../plain.ts';
-import { cellsOf, daysAt, fractionAt, packValues, secondsAt } from './cells.ts';
+import { UNIT_DIGITS } from '../units.ts';
+import { cellsOf, packValues } from './cells.ts';
 import { type Extent, INT64_DIGITS } from './extent.ts';
 
 export interface Storage {

@@ -77,13 +77,3 @@ export function rowsBeyondCalendar(cells: Column): number[] {
     (bytes, start) => bytes[start] > ZERO && bytes[start] < NINE,
   );
 }
-
-/** The shortest decimal that a float of four bytes stands for. */
-export function shortestSingle(number: number): number {
-  const single = Math.fround(number);
-  for (let digits = 1; digits < 9 && single !== 0; digits++) {
-    const short = Number(single.toPrecision(digits));
-    if (Math.fround(short) === single) return short;
-  }
-  return single === 0 ? single : Number(single.toPrecision(9));
-}

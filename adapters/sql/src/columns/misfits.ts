@@ -1,6 +1,6 @@
-import { type BadCell, type Column, quote, textOf } from '@decant/core';
+import { type BadCell, type Column, quote, shortestSingle, textOf } from '@decant/core';
 import type { Dialect, SqlColumn } from '../contracts.ts';
-import { rowsWhere, shorterThan, shortestSingle } from './cells.ts';
+import { rowsWhere, shorterThan } from './cells.ts';
 
 function beyondNativeType(dialect: Dialect, { type, field }: SqlColumn, cells: Column): number[] {
   const { range, isSingle } = dialect.nativeType(type);

@@ -13,11 +13,12 @@ import {
   parseNumeral,
   quote,
   type Stage,
+  shortestSingle,
   type WriteRequest,
   withoutExponent,
 } from '@decant/core';
 import type { Knex } from 'knex';
-import { plainTexts, rowsWhere, shortestSingle } from '../columns/cells.ts';
+import { plainTexts, rowsWhere } from '../columns/cells.ts';
 import { badCellsAt } from '../columns/misfits.ts';
 import { keyText } from '../load/faults.ts';
 import { type Handle, openFile } from '../sqlite/file.ts';

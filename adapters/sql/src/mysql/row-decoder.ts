@@ -1,6 +1,14 @@
 // Rows of the binary protocol: https://dev.mysql.com/doc/dev/mysql-server/latest/page_protocol_binary_resultset.html
-import { ByteWriter, type Column, NULL_BOUND, ValueColumn } from '@decant/core';
-import { shortestSingle } from '../columns/cells.ts';
+import {
+  ByteWriter,
+  type Column,
+  NULL_BOUND,
+  shortestSingle,
+  ValueColumn,
+  writeDigits,
+  writeFraction,
+  writePadded,
+} from '@decant/core';
 import { PADDING, textColumnsOf } from '../columns/text-cells.ts';
 import type { SqlColumn } from '../contracts.ts';
 import type { RawRun } from '../run-queue.ts';
@@ -85,7 +93,7 @@ class CellReader {
     const at = this.at + 1;
     const length = input[at - 1];
     this.at = at + length;
-    this.#digits(length > 0 ? this.#view.getUint16(at, true) : 0, 4);
+    writePadded(this.output, length > 0 ? this.#view.getUint16(at, true) : 0, 4);
     this.#pair(MINUS, length > 0 ? input[at + 2] : 0);
     this.#pair(MINUS, length > 0 ? input[at + 3] : 0);
     if (!hasClock) return;
@@ -110,12 +118,7 @@ class CellReader {
   #restOfClock(at: number, length: number): void {
     this.#pair(COLON, length > 0 ? this.#input[at] : 0);
     this.#pair(COLON, length > 0 ? this.#input[at + 1] : 0);
-    const microseconds = length > 2 ? this.#view.getUint32(at + 2, true) : 0;
-    if (microseconds === 0) return;
-    const { output } = this;
-    output.byte(POINT);
-    this.#digits(microseconds, 6);
-    while (output.bytes[output.length - 1] === ZERO) output.length--;
+    if (length > 2) writeFraction(this.output, this.#view.getUint32(at + 2, true), 6);
   }
 
   #length(): number {
@@ -135,26 +138,12 @@ class CellReader {
   }
 
   #number(integer: number): void {
-    if (integer >>> 31 !== 0 || (integer | 0) !== integer) {
-      this.output.text(String(integer));
-      return;
-    }
-    let count = 1;
-    for (let limit = 10; limit <= integer; limit *= 10) count++;
-    this.#digits(integer, count);
-  }
-
-  #digits(number: number, count: number): void {
-    const { bytes, length } = this.output;
-    for (let at = length + count - 1, rest = number | 0; at >= length; at--, rest = (rest / 10) | 0) {
-      bytes[at] = ZERO + (rest % 10);
-    }
-    this.output.length += count;
+    writeDigits(this.output, Math.abs(integer), integer < 0, 0);
   }
 
   #pair(sign: number, number: number): void {
     this.output.bytes[this.output.length++] = sign;
-    this.#digits(number, 2);
+    writePadded(this.output, number, 2);
   }
 }
 

@@ -2,9 +2,13 @@
 // receive functions in PostgreSQL's src/backend/utils/adt.
 import {
   type ByteWriter,
+  DAY_SECONDS,
   DataError,
+  daysAt,
+  fractionAt,
   NULL_BOUND,
   readShortNumber,
+  secondsAt,
   type TextColumn,
   withoutExponent,
 } from '@decant/core';
@@ -16,8 +20,9 @@ const ZERO = 0x30;
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const LOWER_T = 0x74;
-const UPPER_Z = 0x5a;
 const TWO_TO_32 = 2 ** 32;
+/** From 1970. The server counts from 2000. */
+const DAYS_BEFORE_2000 = 10_957;
 const NUMERIC_SIGNS: Readonly<Record<string, number>> = { NaN: 0xc000, Infinity: 0xd000, '-Infinity': 0xf000 };
 const NUMERIC_NEGATIVE = 0x4000;
 const MOST_WHOLE_DIGITS = 131_072;
@@ -95,40 +100,15 @@ const writeNumeric: CellWriter = (writer, bytes, start, end) => {
   writer.length = to;
 };
 
-function pair(bytes: Buffer, at: number): number {
-  return (bytes[at] - ZERO) * 10 + bytes[at + 1] - ZERO;
-}
-
-/** Days from 2000-01-01. Years are counted from March, so that a leap day ends one. */
-function daysAt(bytes: Buffer, at: number): number {
-  const month = pair(bytes, at + 5);
-  const year = pair(bytes, at) * 100 + pair(bytes, at + 2) - (month <= 2 ? 1 : 0);
-  const daysInYear = (((153 * (month <= 2 ? month + 9 : month - 3) + 2) / 5) | 0) + pair(bytes, at + 8) - 1;
-  return year * 365 + (year >> 2) - ((year / 100) | 0) + ((year / 400) | 0) + daysInYear - 730_425;
-}
-
 const writeDate: CellWriter = (writer, bytes, start) => {
-  writer.view.setInt32(writer.length, daysAt(bytes, start));
+  writer.view.setInt32(writer.length, daysAt(bytes, start) - DAYS_BEFORE_2000);
   writer.length += 4;
 };
 
 /** Microseconds from the start of 2000, in UTC if the text has a zone. Any further digits are known to be zeros. */
 const writeTimestamp: CellWriter = (writer, bytes, start, end) => {
-  let seconds =
-    daysAt(bytes, start) * 86_400 +
-    pair(bytes, start + 11) * 3600 +
-    pair(bytes, start + 14) * 60 +
-    pair(bytes, start + 17);
-  let microseconds = 0;
-  let at = start + 19;
-  if (at < end && bytes[at] === POINT) {
-    for (let unit = 100_000; ++at < end && (bytes[at] - ZERO) >>> 0 <= 9; unit = (unit / 10) | 0) {
-      microseconds += (bytes[at] - ZERO) * unit;
-    }
-  }
-  if (at < end && bytes[at] !== UPPER_Z) {
-    seconds += (bytes[at] === MINUS ? 60 : -60) * (pair(bytes, at + 1) * 60 + pair(bytes, at + 4));
-  }
+  const seconds = secondsAt(bytes, start, end) - DAYS_BEFORE_2000 * DAY_SECONDS;
+  const microseconds = fractionAt(bytes, start, end, 6);
   // In two halves, for the whole is more than a double holds.
   const high = Math.floor(seconds / TWO_TO_32);
   putInt64(writer, high * 1e6, (seconds - high * TWO_TO_32) * 1e6 + microseconds);

@@ -1,6 +1,6 @@
 // What PostgreSQL rounds or can't hold, beyond the limits of a field.
-import { type Column, isPlainObject, parseNumeral, TextColumn, textOf, type Value } from '@decant/core';
-import { rowsBeyondCalendar, rowsWhere, shortestSingle } from '../columns/cells.ts';
+import { type Column, isPlainObject, parseNumeral, shortestSingle, TextColumn, textOf, type Value } from '@decant/core';
+import { rowsBeyondCalendar, rowsWhere } from '../columns/cells.ts';
 import type { SqlColumn } from '../contracts.ts';
 import { isArray, MICROSECONDS, nativeType } from './types.ts';
 

@@ -27,3 +27,15 @@ export function writeDigits(writer: ByteWriter, magnitude: number, isNegative: b
     rest = next;
   }
 }
+
+/** Writes a number below 2^31 as `count` digits, with zeros before it. The writer must have room. */
+export function writePadded(writer: ByteWriter, number: number, count: number): void {
+  const { bytes, length } = writer;
+  let rest = number | 0;
+  for (let at = length + count - 1; at >= length; at--) {
+    const tens = (rest / 10) | 0;
+    bytes[at] = ZERO + rest - tens * 10;
+    rest = tens;
+  }
+  writer.length += count;
+}
