@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { defineConfig } from 'tsdown';
 
 /** Each file costs about a millisecond to load, so what is loaded together goes in one. Earlier ones win. */
@@ -35,7 +36,8 @@ const node = defineConfig({
     codeSplitting: {
       groups: Object.entries(CHUNKS).map(([name, pattern]) => ({
         name,
-        test: (id: string) => pattern.test(id) && !id.endsWith('.d.ts'),
+        // The folders above the project could match too.
+        test: (id: string) => pattern.test(relative('.', id)) && !id.endsWith('.d.ts'),
         tags: ['$initial' as const],
       })),
     },
