@@ -1,4 +1,4 @@
-// Reads the arrays that SQLite's json_group_array makes of text, numbers and nulls.
+// Reads the arrays that SQLite makes of a column's text, numbers and nulls.
 import {
   ByteWriter,
   bytesEqual,
@@ -18,6 +18,7 @@ const POINT = 0x2e;
 const ZERO = 0x30;
 const BACKSLASH = 0x5c;
 const CLOSING = 0x5d;
+const UPPER_I = 0x49;
 const LOWER_E = 0x65;
 const LOWER_N = 0x6e;
 const LOWER_U = 0x75;
@@ -66,7 +67,7 @@ function respelt(bytes: Buffer, bounds: Int32Array, cells: readonly number[]): B
   const writer = new ByteWriter(bytes.length * 2);
   writer.length = bytes.copy(writer.bytes);
   for (const cell of cells) {
-    const text = numberText(Number(array.slice(bounds[cell], bounds[cell + 1])));
+    const text = numberText(Number(array.slice(bounds[cell], bounds[cell + 1]).replace('Inf', 'Infinity')));
     bounds[cell] = writer.length;
     writer.text(text);
     bounds[cell + 1] = writer.length;
@@ -94,7 +95,8 @@ export function numberItems(bytes: Buffer, count: number): TextColumn {
     const isWhole = point === at - 2 && bytes[at - 1] === ZERO;
     bounds[cell] = isNull ? NULL_BOUND : start;
     bounds[cell + 1] = isNull ? NULL_BOUND : isWhole ? point : at;
-    if (point >= 0 && (hasExponent || at - start > DOUBLE_DIGITS)) unusual.push(cell);
+    const isInfinite = bytes[at - 'Inf'.length] === UPPER_I && at - start >= 'Inf'.length;
+    if (isInfinite || (point >= 0 && (hasExponent || at - start > DOUBLE_DIGITS))) unusual.push(cell);
   }
   return textColumnsOf(unusual.length > 0 ? respelt(bytes, bounds, unusual) : bytes, bounds, 1)[0];
 }

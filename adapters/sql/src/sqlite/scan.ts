@@ -78,6 +78,18 @@ function isPackable({ field: { type }, isInferred, isGenerated }: TableColumn): 
   return !isInferred && !isGenerated && type !== 'json' && type !== 'binary';
 }
 
+function arrayOf({ name, type, field }: SqlColumn): string {
+  const cell = doubleQuoted(name);
+  // Up to SQLite 3.53.0, the JSON functions round a double to 15 digits.
+  const holdsNumbers = affinityOf(type) !== 'TEXT' && isNumeric(field.type);
+  return holdsNumbers ? `'[' || group_concat(ifnull(${cell}, 'null')) || ']'` : `json_group_array(${cell})`;
+}
+
+/** The library may have been built on an older SQLite than its own, which rounds any double that it makes text of. */
+function keepsDigits(handle: Handle): boolean {
+  return Number(handle.prepare('SELECT CAST(0.1 + 0.2 AS TEXT)').pluck().get()) === 0.1 + 0.2;
+}
+
 function unpacked({ type: declared, field }: SqlColumn, array: Buffer, length: number, firstRow: number): Column {
   const { type } = field;
   const isText = affinityOf(declared) === 'TEXT';
@@ -118,7 +130,7 @@ function packedReader(
   { from, rowid }: Source,
   columns: readonly SqlColumn[],
 ): (span: Span) => Taking {
-  const arrays = columns.map(({ name }) => `CAST(json_group_array(${doubleQuoted(name)}) || '${PADDING}' AS BLOB)`);
+  const arrays = columns.map((column) => `CAST(${arrayOf(column)} || '${PADDING}' AS BLOB)`);
   const sql = `SELECT ${arrays.join(', ')} ${from} WHERE ${rowid} BETWEEN ? AND ? HAVING count(*) = ?`;
   return ({ first, last, length, firstRow }) => {
     const take = fetcher.order(sql, [first, last, length]);
@@ -182,7 +194,7 @@ export function scanOf(
   dataset: string,
   columns: readonly TableColumn[],
 ): AsyncGenerator<Column[]> | undefined {
-  const source = columns.some(isPackable) ? sourceOf(handle, dataset) : undefined;
+  const source = columns.some(isPackable) && keepsDigits(handle) ? sourceOf(handle, dataset) : undefined;
   return source && runsOf(handle, fetcher, source, columns);
 }
 
