@@ -356,3 +356,10 @@ describe.skipIf(lacks('frictionless'))('frictionless validate', () => {
     expect(validate(`${to}/datapackage.json`)).toEqual({ errors: [], count: 2 });
   });
 });
+
+test('the format of a field with no type is not carried to the type that it gets', async () => {
+  const path = packageOf({ schema: { fields: [{ name: 'id', format: 'binary' }] } }, { 't.csv': 'id\n1\nx\n' });
+  const to = scratch()('again.zip');
+  await copy(path(), to);
+  expect((await readAll(to)).rows).toEqual([['1'], ['x']]);
+});

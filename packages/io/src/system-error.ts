@@ -4,6 +4,7 @@ const REASONS: Readonly<Record<string, string>> = {
   ENOENT: 'There is no such file or folder.',
   ENOTDIR: 'Part of the path is not a folder.',
   EISDIR: 'It is a folder.',
+  ENAMETOOLONG: 'The name is too long for a file.',
   EACCES: 'Permission denied.',
   EPERM: 'Permission denied.',
   EROFS: 'The file system is read-only.',

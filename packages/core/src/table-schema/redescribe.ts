@@ -47,7 +47,9 @@ function redescribeField(field: Field, old: OpenField | undefined): OpenField {
   const isPatterned = isTemporal(declared.type) && (old.format ?? 'default') !== 'default' && !isIso;
   const kept = isPlainObject(old.constraints) ? old.constraints : {};
   const constraints = { ...(isPatterned ? withPlainBounds(kept, declared) : kept), ...fresh.constraints };
-  const untrue = [...(isPatterned ? ['format'] : []), ...(declared.spelling?.decimalMark === '.' ? [] : OF_MARKS)];
+  // A format meant nothing beside no type, and might be untrue of the type that the field now gets.
+  const losesFormat = isPatterned || (old.type ?? 'any') === 'any';
+  const untrue = [...(losesFormat ? ['format'] : []), ...(declared.spelling?.decimalMark === '.' ? [] : OF_MARKS)];
   return {
     ...without(old, [...OF_SPELLING, ...untrue, 'constraints']),
     ...fresh,
